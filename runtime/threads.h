@@ -1,0 +1,156 @@
+/* Parallel loops and pipelines, as SPMD regions of the OpenMP run time. The references to OpenMP
+   are weak, so that an object links without it and then runs on one thread. How a loop is cut into
+   chunks never depends on the number of threads, and so neither do its results. */
+#ifndef WEFT_THREADS
+#define WEFT_THREADS
+
+#ifdef _OPENMP
+#define WEFT_OPENMP(name) __asm__(name)
+#else
+#define WEFT_OPENMP(name) __asm__(name) __attribute__((weak))
+#endif
+extern void weft_omp_parallel(void (*)(void *), void *, unsigned, unsigned)
+    WEFT_OPENMP("GOMP_parallel");
+extern int weft_omp_max_threads(void) WEFT_OPENMP("omp_get_max_threads");
+extern int weft_omp_level(void) WEFT_OPENMP("omp_get_level");
+extern int weft_omp_thread(void) WEFT_OPENMP("omp_get_thread_num");
+extern int weft_omp_pause(int) WEFT_OPENMP("omp_pause_resource_all");
+extern int weft_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
+extern int weft_yield(void) __asm__("sched_yield");
+
+enum {
+  weft_most_workers = 128,
+  weft_most_chunks = 512,
+  weft_chunk_work = 10000,
+  /* Creating the threads takes about this many cycles, several times over. */
+  weft_start_work = 1500000,
+  weft_pipeline_window = 256
+};
+
+/* Shared by all objects in a program. Weft's link step looks for this name. */
+__attribute__((weak, visibility("hidden"))) struct {
+  long work_seen;
+  int is_started;
+  int is_busy;
+} weft_thread_pool;
+
+typedef void weft_task(void **arguments, long from, long to, long worker, void *job);
+
+struct weft_job {
+  weft_task *task;
+  void **arguments;
+  long lower, upper, chunk_size, chunks, workers;
+  /* For a pipeline, how far each recent iteration has come. */
+  struct weft_counter *progress;
+  struct weft_environment environment;
+  /* Each worker has its own run of chunks, for locality, and then helps the others. */
+  struct weft_counter {
+    long next;
+  } __attribute__((aligned(64))) * queues;
+};
+
+static __inline__ long weft_workers(void) {
+  int (*volatile has_openmp)(void) = weft_omp_max_threads;
+  return has_openmp ? weft_min(weft_omp_max_threads(), weft_most_workers) : 1;
+}
+
+/* The OpenMP run time would wait for ever in the child, for threads that were not copied. */
+static void weft_stop_threads(void) { weft_omp_pause(1); }
+
+/* Threads are for one caller at a time, outside the user's own parallel regions. */
+static __inline__ int weft_claim_threads(long work) {
+  if (!weft_threads_pay(work) || weft_workers() < 2 || weft_omp_level() > 0) return 0;
+  if (__atomic_exchange_n(&weft_thread_pool.is_busy, 1, __ATOMIC_ACQUIRE)) return 0;
+  if (weft_thread_pool.is_started) return 1;
+  weft_thread_pool.work_seen += work;
+  if (weft_thread_pool.work_seen >= weft_start_work) {
+    weft_thread_pool.is_started = weft_at_fork(weft_stop_threads, 0, 0) == 0;
+  }
+  if (weft_thread_pool.is_started) return 1;
+  __atomic_store_n(&weft_thread_pool.is_busy, 0, __ATOMIC_RELEASE);
+  return 0;
+}
+
+static __inline__ void weft_run_chunk(struct weft_job *job, long chunk, long worker) {
+  long from = job->lower + chunk * job->chunk_size;
+  job->task(job->arguments, from, weft_min(from + job->chunk_size, job->upper), worker, job);
+}
+
+/* Progress only grows, even when a later iteration reuses the counter. */
+static __inline__ long weft_progress_mark(const struct weft_job *job, long iteration, long stage) {
+  return ((iteration - job->lower + 1) << 32) + stage;
+}
+
+static __inline__ void weft_advance(void *pipeline, long iteration, long stage) {
+  struct weft_job *job = (struct weft_job *)pipeline;
+  if (!job->progress) return;
+  __atomic_store_n(&job->progress[(iteration - job->lower) % weft_pipeline_window].next,
+                   weft_progress_mark(job, iteration, stage), __ATOMIC_RELEASE);
+}
+
+static __inline__ void weft_await(void *pipeline, long iteration, long stage) {
+  struct weft_job *job = (struct weft_job *)pipeline;
+  long spins = 0;
+  if (!job->progress || iteration == job->lower) return;
+  while (__atomic_load_n(&job->progress[(iteration - 1 - job->lower) % weft_pipeline_window].next,
+                         __ATOMIC_ACQUIRE) < weft_progress_mark(job, iteration - 1, stage)) {
+    if (++spins > 2000) weft_yield();
+  }
+}
+
+static void weft_work(void *shared) {
+  struct weft_job *job = (struct weft_job *)shared;
+  struct weft_environment own = weft_enter(&job->environment);
+  const long me = weft_omp_thread(), queues = job->progress ? 1 : job->workers;
+  const long last_stage = 0x7fffffff;
+  long turn, chunk;
+  for (turn = 0; turn < queues; turn++) {
+    const long queue = (me + turn) % queues, end = job->chunks * (queue + 1) / queues;
+    while (__atomic_load_n(&job->queues[queue].next, __ATOMIC_RELAXED) < end &&
+           (chunk = __atomic_fetch_add(&job->queues[queue].next, 1, __ATOMIC_RELAXED)) < end) {
+      weft_run_chunk(job, chunk, me);
+      weft_report_errno(&job->environment, chunk);
+      weft_await(job, job->lower + chunk, last_stage);
+      weft_advance(job, job->lower + chunk, last_stage);
+    }
+  }
+  weft_leave(&job->environment, &own, 0);
+}
+
+static __inline__ void weft_run(struct weft_job *job, long work) {
+  struct weft_counter queues[weft_most_workers];
+  long at;
+  if (job->chunks < 2 || !weft_claim_threads(work)) {
+    job->progress = 0;
+    for (at = 0; at < job->chunks; at++) weft_run_chunk(job, at, 0);
+    return;
+  }
+  job->workers = weft_workers();
+  job->queues = queues;
+  for (at = 0; at < job->workers; at++) queues[at].next = job->chunks * at / job->workers;
+  job->environment = weft_capture();
+  weft_omp_parallel(weft_work, job, (unsigned)job->workers, 0);
+  weft_resume(&job->environment);
+  __atomic_store_n(&weft_thread_pool.is_busy, 0, __ATOMIC_RELEASE);
+}
+
+static __inline__ void weft_parallel_for(weft_task *task, void **arguments, long lower, long upper,
+                                         long work) {
+  const long wanted = weft_max(1, weft_min(work / weft_chunk_work, weft_most_chunks));
+  struct weft_job job = {task, arguments, lower, upper, 0, 0, 0, 0, {0, 0, 0}, 0};
+  if (upper <= lower) return;
+  job.chunk_size = (upper - lower + wanted - 1) / wanted;
+  /* Long chunks start on a vector and cache-line boundary if the first one does. */
+  if (job.chunk_size > 256) job.chunk_size = (job.chunk_size + 63) / 64 * 64;
+  job.chunks = (upper - lower + job.chunk_size - 1) / job.chunk_size;
+  weft_run(&job, work);
+}
+
+static __inline__ void weft_pipeline(weft_task *task, void **arguments, long lower, long upper,
+                                     long work) {
+  struct weft_counter progress[weft_pipeline_window] = {{0}};
+  struct weft_job job = {task, arguments, lower, upper, 1, upper - lower, 0, progress, {0, 0, 0}, 0};
+  weft_run(&job, work);
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "driver/command_line.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <utility>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+constexpr int kDeepestResponseFile = 32;
+
+Words withResponseFiles(const Words& words, int depth) {
+  if (depth > kDeepestResponseFile) throw InputError("response files are nested too deeply");
+  Words all;
+  for (const std::string& word : words) {
+    if (word.starts_with('@') && fs::is_regular_file(word.substr(1))) {
+      all = std::move(all) + withResponseFiles(shellWords(readFile(word.substr(1))), depth + 1);
+    } else {
+      all.push_back(word);
+    }
+  }
+  return all;
+}
+
+bool takesSeparateValue(std::string_view flag) {
+  return isOneOf(flag, {"-o", "-x", "-I", "-D", "-U", "-A", "-include", "-imacros", "-isystem",
+      "-iquote", "-idirafter", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-isysroot",
+      "-imultilib", "-Xpreprocessor", "-MF", "-MT", "-MQ", "-L", "-l", "-Xlinker", "-u", "-T", "-e",
+      "-z", "-Xassembler", "-Xclang", "-mllvm", "-B", "--param", "--sysroot", "-specs", "-target",
+      "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-wrapper", "--output", "--include"});
+}
+
+Purpose purposeOf(std::string_view word) {
+  using enum Purpose;
+  if (!word.starts_with('-') || word == "-") return Input;
+  if (isOneOf(word, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-###"})) return Stage;
+  if (startsWithOneOf(word, {"-o", "--output"})) return Output;
+  if (word.starts_with("-x")) return Language;
+  if (startsWithOneOf(word, {"-M", "-Wp,-M"})) return Dependencies;
+  if (startsWithOneOf(word, {"-I", "-D", "-U", "-A", "-i", "--include", "-Wp,", "-Xpreprocessor",
+                             "-nostdinc", "-undef", "-trigraphs", "-std=", "-ansi", "-finput-charset"})) {
+    return Preprocessing;
+  }
+  if (startsWithOneOf(word, {"-l", "-L", "-Wl,", "-Xlinker", "-shared", "-static", "-rdynamic", "-T",
+                             "-z", "-fuse-ld", "-nostdlib", "-nodefaultlibs", "-nostartfiles"}) ||
+      isOneOf(word, {"-u", "-e", "-s", "-r", "-pie", "-no-pie"})) {
+    return Linking;
+  }
+  if (word.starts_with("-Wa,")) return Code;
+  if (startsWithOneOf(word, {"-W", "-pedantic", "-fdiagnostics"}) || isOneOf(word, {"-w", "-v", "-H"})) {
+    return Diagnostics;
+  }
+  return word.starts_with("-g") ? Debugging : Code;
+}
+
+}  // namespace
+
+Words shellWords(std::string_view text) {
+  Words words;
+  bool isInWord = false;
+  char quoteMark = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (quoteMark == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      isInWord = false;
+      continue;
+    }
+    if (!std::exchange(isInWord, true)) words.emplace_back();
+    if (c == '\\' && at + 1 < text.size()) {
+      words.back() += text[++at];
+    } else if (c == quoteMark || (quoteMark == 0 && (c == '"' || c == '\''))) {
+      quoteMark = quoteMark == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+std::optional<std::string> Argument::valueOf(std::string_view flag) const {
+  if (!words[0].starts_with(flag)) return std::nullopt;
+  return words.size() > 1 ? words[1] : words[0].substr(flag.size());
+}
+
+CommandLine::CommandLine(const Words& words) {
+  const Words all = withResponseFiles(words, 0);
+  std::string language = "none";
+  for (auto word = all.begin(); word != all.end(); ++word) {
+    if (takeWeftFlag(*word)) continue;
+    Argument argument{purposeOf(*word), {*word}};
+    if (takesSeparateValue(*word) && word + 1 != all.end()) argument.words.push_back(*++word);
+    language = argument.valueOf("-x").value_or(language);
+    argument.isCSource = argument.purpose == Purpose::Input &&
+                         (language == "c" || (language == "none" && word->ends_with(".c")));
+    arguments.push_back(argument);
+  }
+  // Clang takes a target as a flag; gcc has a program for each.
+  const std::string target = last({"--target="});
+  if (!target.empty() && weft.host == Words{"gcc"}) {
+    weft.host = {target.substr(target.find('=') + 1) + "-gcc"};
+    std::erase_if(arguments, [](const Argument& given) { return given.valueOf("--target="); });
+  }
+}
+
+bool CommandLine::takeWeftFlag(const std::string& word) {
+  if (!word.starts_with("--weft-")) return false;
+  const std::string value = word.substr(std::min(word.find('='), word.size() - 1) + 1);
+  if (word.starts_with("--weft-host=") && !value.empty()) {
+    weft.host = fs::exists(value) ? Words{value} : shellWords(value);
+  } else if (isOneOf(word, {"--weft-backend=host", "--weft-backend=c"})) {
+    weft.printsWholeProgram = value == "c";
+  } else if (word.starts_with("--weft-passes=")) {
+    weft.passes = split(value, ',');
+  } else if (word.starts_with("--weft-stats=") && !value.empty()) {
+    weft.statisticsFile = value;
+  } else if (word == "--weft-explain") {
+    weft.explains = true;
+  } else if (word == "--weft-strict") {
+    weft.isStrict = true;
+  } else if (word == "--weft-schedule=reverse") {
+    weft.reversesSchedule = true;
+  } else {
+    throw InputError(fmt::format("unknown option '{}'; see 'weftcc --help'", word));
+  }
+  return true;
+}
+
+Words CommandLine::wordsFor(std::initializer_list<Purpose> purposes) const {
+  Words words;
+  for (const Argument& argument : arguments) {
+    if (contains(purposes, argument.purpose)) words = std::move(words) + argument.words;
+  }
+  return words;
+}
+
+Words CommandLine::wordsExcept(std::initializer_list<Purpose> purposes) const {
+  Words words;
+  for (const Argument& argument : arguments) {
+    if (!contains(purposes, argument.purpose)) words = std::move(words) + argument.words;
+  }
+  return words;
+}
+
+bool CommandLine::has(std::string_view flag) const {
+  return std::ranges::any_of(arguments, [&](const Argument& given) { return given.words[0] == flag; });
+}
+
+std::string CommandLine::last(std::initializer_list<std::string_view> starts) const {
+  std::string found;
+  for (const Argument& argument : arguments) {
+    if (startsWithOneOf(argument.words[0], starts)) found = argument.words[0];
+  }
+  return found;
+}
+
+std::optional<std::string> CommandLine::output() const {
+  std::optional<std::string> path;
+  for (const Argument& argument : arguments) {
+    if (argument.purpose != Purpose::Output) continue;
+    const std::string& word = argument.words[0];
+    path = argument.valueOf(!word.starts_with("--") ? "-o" : word == "--output" ? word : "--output=");
+  }
+  return path;
+}
+
+}  // namespace weft

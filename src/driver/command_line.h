@@ -1,0 +1,58 @@
+// A gcc command line, sorted into the parts that different steps need.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+
+#include "support/process.h"
+
+namespace weft {
+
+enum class Purpose : std::uint8_t {
+  Input, Output, Stage, Language, Preprocessing, Dependencies, Diagnostics, Debugging, Linking, Code
+};
+
+/// Splits text at blanks, minding quotes and backslashes.
+Words shellWords(std::string_view text);
+
+/// A flag with its value, or an input file.
+struct Argument {
+  Purpose purpose;
+  Words words;
+  bool isCSource = false;
+
+  /// The value of a flag named `flag`, whether it is attached or separate.
+  std::optional<std::string> valueOf(std::string_view flag) const;
+};
+
+struct WeftOptions {
+  Words host = {"gcc"};
+  bool printsWholeProgram = false;
+  std::optional<Words> passes;
+  bool explains = false;
+  bool isStrict = false;
+  bool reversesSchedule = false;
+  std::string statisticsFile;
+};
+
+class CommandLine {
+ public:
+  /// Throws InputError at a `--weft-` flag that it does not know.
+  explicit CommandLine(const Words& words);
+
+  WeftOptions weft;
+  /// Everything that is meant for the host, in order.
+  std::vector<Argument> arguments;
+
+  Words wordsFor(std::initializer_list<Purpose> purposes) const;
+  Words wordsExcept(std::initializer_list<Purpose> purposes) const;
+  bool has(std::string_view flag) const;
+  /// The last flag that starts with one of `starts`, or "".
+  std::string last(std::initializer_list<std::string_view> starts) const;
+  std::optional<std::string> output() const;
+
+ private:
+  bool takeWeftFlag(const std::string& word);
+};
+
+}  // namespace weft

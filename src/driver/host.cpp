@@ -1,0 +1,150 @@
+#include "driver/host.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "frontend/c/import.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+bool isForcedInclude(const Argument& argument) {
+  return startsWithOneOf(argument.words[0], {"-include", "-imacros", "--include"});
+}
+
+/// Flags that Clang shares with gcc and that change what a program means.
+bool changesLanguage(std::string_view flag) {
+  return startsWithOneOf(flag, {"-std=", "-fpack-struct", "-fno-builtin"}) ||
+         isOneOf(flag, {"-ansi", "-trigraphs", "-fshort-enums", "-fshort-wchar", "-fgnu89-inline",
+                        "-fms-extensions", "-mms-bitfields", "-fopenmp", "-fopenmp-simd",
+                        "-fno-asm", "-fcommon", "-fwrapv"});
+}
+
+/// Instrumentation, side files and unusual arithmetic all need the user's code as it is.
+bool needsOriginalCode(std::string_view flag) {
+  return startsWithOneOf(flag, {"-fsanitize=", "-fprofile", "--coverage", "-ftest-coverage",
+      "-fauto-profile", "-finstrument-functions", "-save-temps", "-fdump-", "-fstack-usage",
+      "-fcallgraph-info", "-gsplit-dwarf", "-aux-info", "-fexec-charset", "-fwide-exec-charset",
+      "-finput-charset", "-fplugin", "-fsso-struct", "-mlong-double", "-fopenacc", "-traditional",
+      "-fpreprocessed", "-fdirectives-only", "-fsplit-stack", "-mabi="}) ||
+         isOneOf(flag, {"-p", "-pg", "-ftrapv", "-fsingle-precision-constant", "-ffreestanding",
+      "-fsignaling-nans", "-fnon-call-exceptions", "-nostdlib", "-nodefaultlibs",
+      "-funsigned-bitfields", "-fno-signed-bitfields", "-mgeneral-regs-only", "-mno-sse",
+      "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-"});
+}
+
+}  // namespace
+
+Host::Host(const CommandLine& command) : command_(command) {
+  std::string probe;
+  for (const char* test : {"__has_builtin", "__has_attribute", "__has_c_attribute",
+                           "__has_cpp_attribute", "__has_feature", "__has_extension", "__has_warning"}) {
+    probe += fmt::format("#ifdef {0}\n#define __weft_host{0}\n#endif\n", test);
+  }
+  const Outcome outcome = preprocess({"-dM", "-v"}, probe);
+  if (outcome.status != 0) throw InputError(preprocess({}, "").errors);
+  macros_ = outcome.output;
+  for (const std::string& line : split(macros_, '\n')) {
+    const Words words = split(line, ' ');
+    values_[words.at(1)] = words.back();
+  }
+  readIncludeFolders(outcome.errors);
+}
+
+Outcome Host::preprocess(const Words& flags, std::string_view text) const {
+  Words command = command_.weft.host;
+  for (const Argument& argument : command_.arguments) {
+    const bool matters = argument.purpose == Purpose::Preprocessing || argument.purpose == Purpose::Code;
+    if (matters && !isForcedInclude(argument)) command = std::move(command) + argument.words;
+  }
+  return Process(command + flags + Words{"-w", "-E", "-xc", "-"}, text, {"LC_ALL=C"}).finish();
+}
+
+void Host::readIncludeFolders(const std::string& log) {
+  Words userFolders;
+  for (const Argument& argument : command_.arguments) {
+    if (const auto folder = argument.valueOf("-I")) userFolders.push_back(*folder);
+  }
+  std::string flag;
+  for (const std::string& line : split(log, '\n')) {
+    if (!line.starts_with(' ')) {
+      flag = line.starts_with("#include \"") ? "-iquote" : line.starts_with("#include <") ? "-isystem" : "";
+    } else if (!flag.empty()) {
+      const fs::path folder = line.substr(1);
+      const bool isUser = flag == "-isystem" && std::ranges::any_of(userFolders, [&](const fs::path& given) {
+        return given / "" == folder / "";
+      });
+      includeFlags_ = std::move(includeFlags_) + Words{isUser ? "-I" : flag, folder};
+      if (!isUser && ownHeaders_.empty() && fs::exists(folder / "stdarg.h")) ownHeaders_ = folder;
+    }
+  }
+}
+
+std::string Host::objection() const {
+  for (const Argument& argument : command_.arguments) {
+    if (needsOriginalCode(argument.words[0])) return fmt::format("'{}' is given", argument.words[0]);
+  }
+  const bool isKnown = defines("__linux__") && defines("__LP64__") &&
+                       (defines("__SSE2_MATH__") || defines("__AARCH64EL__")) &&
+                       values_.at("__FLT_EVAL_METHOD__") == "0";
+  return isKnown ? "" : "the target is not 64-bit x86 or Arm Linux";
+}
+
+Machine* Host::describeMachine(Arena& arena) const {
+  auto* machine = Machine::make(arena);
+  const std::string preferred = command_.last({"-mprefer-vector-width="});
+  const bool hasWidest = defines("__AVX512DQ__") && defines("__AVX512VL__");
+  const bool usesWidest = hasWidest && !preferred.ends_with("256") && !preferred.ends_with("128");
+  machine->setVectorBytes(usesWidest ? 64 : defines("__AVX2__") ? 32 : 16);
+  machine->setVectorRegisters(hasWidest || defines("__aarch64__") ? 32 : 16);
+  if (command_.last({"-march=", "-mcpu="}).ends_with("=native")) {
+    machine->setLevel1Bytes(std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), machine->level1Bytes()));
+    const long level2 = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    if (level2 > 0) machine->setLevel2Bytes(level2);
+  }
+  return machine;
+}
+
+Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram) const {
+  CSource source{path, includeFlags_, ownHeaders_, macros_};
+  for (const Argument& argument : command_.arguments) {
+    if (isForcedInclude(argument) || changesLanguage(argument.words[0])) {
+      source.flags = std::move(source.flags) + argument.words;
+    }
+  }
+  source.flags.emplace_back(defines("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
+  source.flags.emplace_back(defines("__aarch64__") ? "--target=aarch64-linux-gnu" : "--target=x86_64-linux-gnu");
+  source.hostCondition = [&](const std::string& condition) {
+    return preprocess({}, fmt::format("#if !({})\n#error\n#endif\n", condition)).status == 0;
+  };
+  source.overflowWraps = isOneOf(command_.last({"-fwrapv", "-fno-wrapv", "-fno-strict-overflow", "-fstrict-overflow"}),
+                                 {"-fwrapv", "-fno-strict-overflow"});
+  source.isWholeProgram = isWholeProgram;
+
+  void* library = dlopen("libweft_frontend_c.so", RTLD_LAZY);
+  if (library == nullptr) throw InputError(dlerror());
+  Unit* unit = reinterpret_cast<decltype(&weftImportC)>(dlsym(library, "weftImportC"))(source, files);
+  if (command_.last({"-fstrict-aliasing", "-fno-strict-aliasing"}) == "-fno-strict-aliasing") {
+    unit->setHasStrictAliasing(false);
+  }
+  unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
+  unit->setMayReassociate(defines("__FAST_MATH__") || defines("__ASSOCIATIVE_MATH__") ||
+      command_.last({"-fassociative-math", "-fno-associative-math"}) == "-fassociative-math");
+  return unit;
+}
+
+Words Host::flagsForGeneratedCode() const {
+  Words flags = command_.wordsFor({Purpose::Code}) +
+                Words{"-std=gnu17", "-Ulinux", "-Uunix", "-w", "-fno-gnu89-inline"};
+  if (defines("__clang__")) return flags;
+  // The strict dialects turn contraction off.
+  if (defines("__STRICT_ANSI__") && command_.last({"-ffp-contract=", "-ffast-math", "-Ofast"}).empty()) {
+    flags.emplace_back("-ffp-contract=off");
+  }
+  // gcc's tuning for AMD splits the multiply-adds of an accumulator, which halves a register block.
+  return flags + Words{"--param=avoid-fma-max-bits=0"};
+}
+
+}  // namespace weft

@@ -1,0 +1,98 @@
+#include "driver/pipeline.h"
+
+#include <fmt/core.h>
+
+#include "emit/c_printer.h"
+#include "emit/runtime.h"
+#include "emit/splice.h"
+#include "emit/whole_program.h"
+#include "support/text.h"
+#include "transform/lower/outline.h"
+
+namespace weft {
+namespace {
+
+// Keeps the host from reasoning across the call, where the two sides name records differently.
+constexpr const char* kOpaqueCall = "__attribute__((noipa, noinline))";
+
+Unit* newUnitBeside(const Unit* unit) {
+  Unit* kernels = Unit::make(unit->arena(), unit->path() + ".kernels", "");
+  cast<FileSet>(unit->parent())->addToUnits(kernels);
+  return kernels;
+}
+
+Spliced spliceAndReport(const Unit* unit, bool quiet, Report& report) {
+  Spliced spliced = splice(unit, quiet);
+  report.retreats.insert(report.retreats.end(), spliced.failures.begin(), spliced.failures.end());
+  return spliced;
+}
+
+std::string startingAtLineOne(const Unit* unit, const std::string& text) {
+  return fmt::format("#line 1 {}\n{}", quote(unit->path()), withoutByteOrderMark(text));
+}
+
+}  // namespace
+
+std::vector<Pass> allPasses() {
+  return {
+  };
+}
+
+std::vector<Pass> selectPasses(const std::optional<Words>& names) {
+  const std::vector<Pass> known = allPasses();
+  std::vector<Pass> selected;
+  for (const std::string& name : names.value_or(Words{"none"})) {
+    const auto pass = std::ranges::find(known, name, &Pass::name);
+    if (pass != known.end()) {
+      selected.push_back(*pass);
+    } else if (name != "none") {
+      throw InputError(fmt::format("unknown pass '{}'; see 'weft opt --list-passes'", name));
+    }
+  }
+  return selected;
+}
+
+GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
+  const std::string placeholder = "weft_@";
+  Unit* kernels = newUnitBeside(unit);
+  const std::vector<Function*> entries = outlineFastVersions(unit, kernels,
+      {.attributes = "__attribute__((weak, visibility(\"hidden\")))", .linkage = Linkage::External,
+       .prefix = placeholder + "_nest"});
+  const Spliced spliced = spliceAndReport(unit, true, report);
+  if (spliced.additions.empty()) return {};
+
+  GeneratedFiles files{startingAtLineOne(unit, spliced.text), runtimeFor(spliced.additions),
+                       printUnitAsC(kernels)};
+  CPrinter printer(CPrinter::Setting::Alone);
+  for (Function* entry : entries) {
+    entry->setAttributes("__attribute__((visibility(\"hidden\")))");
+    files.header += printer.prototype(entry);
+  }
+  files.header = "#pragma GCC system_header\n" + shieldedFromMacros(files.header, unit);
+  files.kernels.insert(0, runtimeFor(files.kernels));
+  // Two objects share a name only if they share the code, and then either copy will do.
+  const std::string tag = fmt::format("weft_{:016x}", std::hash<std::string>()(files.kernels + unit->path()));
+  for (std::string* text : {&files.source, &files.header, &files.kernels}) {
+    *text = replaceAll(*text, placeholder, tag);
+  }
+  return files;
+}
+
+std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
+  Unit* kernels = newUnitBeside(unit);
+  outlineFastVersions(unit, kernels, {.onlyTuned = !isTuned, .attributes = kOpaqueCall});
+  const Spliced spliced = spliceAndReport(unit, isTuned, report);
+  if (spliced.additions.empty()) return unit->contents();
+  std::string prologue = printUnitAsC(kernels, "weft_");
+  prologue.insert(0, runtimeFor(prologue + spliced.additions));
+  if (isTuned) prologue = shieldedFromWarnings(prologue);
+  return shieldedFromMacros(prologue, unit) + startingAtLineOne(unit, spliced.text);
+}
+
+std::string generateWholeProgram(Unit* unit, bool isTuned) {
+  outlineFastVersions(unit, unit, {.onlyTuned = !isTuned, .attributes = "__attribute__((noinline))"});
+  const std::string code = printUnitAsC(unit);
+  return runtimeFor(code) + code;
+}
+
+}  // namespace weft

@@ -1,0 +1,20 @@
+// A unit's Report, in the forms that people and scripts read.
+#pragma once
+
+#include "pass/report.h"
+
+namespace weft {
+
+/// One line of JSON with the counts of `--weft-stats`. `unit` is null if the file was not read.
+std::string statisticsLine(const std::string& path, const Unit* unit, const Report& report);
+
+/// A remark for each loop, in the form of compiler diagnostics.
+std::string explanationAsText(const Unit* unit, const Report& report);
+
+/// One JSON object for each loop, a line each.
+std::string explanationAsJson(const Report& report);
+
+/// The verdicts in source order.
+std::vector<Verdict> sortedVerdicts(const Report& report);
+
+}  // namespace weft

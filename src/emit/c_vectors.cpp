@@ -1,0 +1,94 @@
+// Vector types, and helpers for the operations that GNU C's vectors lack.
+#include <fmt/core.h>
+
+#include "emit/c_printer.h"
+#include "ir/types.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+using fmt::format;
+
+/// The x86 instruction for an operation where compilers make a poor job of the plain loop.
+struct Shortcut {
+  std::string condition;
+  std::string body;
+};
+
+Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::int64_t bytes) {
+  const bool isReal = is<FloatType>(type->element());
+  const char kind = bitsOf(type->element()) == 64 ? 'd' : 's';
+  const std::string condition = format("defined {} && !defined __clang__",
+      bytes == 64 ? "__AVX512DQ__" : bytes == 32 ? "__AVX__" : "__SSE2__");
+  const char* width = bytes == 64 ? "512" : bytes == 32 ? "256" : "";
+  if (bytes < 16 || bytes > 64 || bitsOf(type->element()) < 32) return {};
+  if (isReal && isOneOf(operation, {"min", "max", "sqrt"})) {
+    return {condition, format("return __builtin_ia32_{}p{}{}{}({}{});", operation, kind, width,
+                              bytes == 64 ? "_mask" : "", operation == "sqrt" ? "a" : "a, b",
+                              bytes == 64 ? ", a, -1, 4" : "")};
+  }
+  if (operation != "any") return {};
+  const char* lane = bytes == 64 ? "int" : "float";
+  return {condition, format("return __builtin_ia32_{}{}(({} __attribute__((vector_size({}))))a) != 0;",
+                            bytes == 64 ? "cvtd2mask" : "movmskps", width, lane, bytes)};
+}
+
+}  // namespace
+
+std::string CPrinter::vectorName(Type* vector) {
+  const std::string element = baseType(elementOf(vector));
+  std::string name = format("weft_{}_x{}", replaceAll(element, " ", "_"), cast<VectorType>(vector)->lanes());
+  if (vectorNames_.insert(name).second) {
+    vectorDefinitions_ += format("typedef {} {} __attribute__((vector_size({})));\n", element, name,
+                                 bytesOf(vector).value_or(0));
+  }
+  return name;
+}
+
+std::string CPrinter::unalignedVectorName(Type* vector) {
+  const std::string aligned = vectorName(vector);
+  std::string name = aligned + "_unaligned";
+  if (vectorNames_.insert(name).second) {
+    vectorDefinitions_ += format("typedef {} {} __attribute__((aligned(1)));\n", aligned, name);
+  }
+  return name;
+}
+
+std::string CPrinter::vectorHelper(std::string_view operation, Type* vector) {
+  const std::string type = vectorName(vector);
+  std::string name = format("{}_{}", type, operation);
+  if (!vectorNames_.insert(name).second) return name;
+
+  const std::int64_t lanes = cast<VectorType>(vector)->lanes();
+  const std::string eachLane = format("for (int l = 0; l < {}; l++)", lanes);
+  std::string result = type;
+  std::string parameters = type + " a";
+  std::string body;
+  if (operation == "splat") {
+    parameters = baseType(elementOf(vector)) + " a";
+    body = format("return ({}){{{}}};", type, join(std::vector<std::string>(lanes, "a"), ", "));
+  } else if (operation == "select") {
+    const std::string mask = vectorName(maskFor(vector));
+    parameters = format("{0} m, {1} a, {1} b", mask, type);
+    body = format("return ({1})((m & ({0})a) | (~m & ({0})b));", mask, type);
+  } else if (operation == "any") {
+    result = "int";
+    body = format("long any = 0; {} any |= a[l]; return any != 0;", eachLane);
+  } else if (operation == "sqrt") {
+    body = format("{} a[l] = __builtin_sqrt{}(a[l]); return a;", eachLane,
+                  bitsOf(elementOf(vector)) == 32 ? "f" : "");
+  } else {
+    parameters += format(", {} b", type);
+    body = format("{} r; {} r[l] = a[l] {} b[l] ? a[l] : b[l]; return r;", type, eachLane,
+                  operation == "min" ? '<' : '>');
+  }
+  const Shortcut shortcut = shortcutFor(operation, cast<VectorType>(vector), bytesOf(vector).value_or(0));
+  if (!shortcut.body.empty()) {
+    body = format("\n#if {}\n  {}\n#else\n  {}\n#endif\n", shortcut.condition, shortcut.body, body);
+  }
+  vectorDefinitions_ += format("static inline {} {}({}) {{ {} }}\n", result, name, parameters, body);
+  return name;
+}
+
+}  // namespace weft

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+/// The parts of runtime/ that the C text `code` calls.
+std::string runtimeFor(std::string_view code);
+
+}  // namespace weft

@@ -1,0 +1,26 @@
+// Writes changes to the IR back into the user's own text.
+#pragma once
+
+#include "ir/nodes.h"
+
+namespace weft {
+
+struct Spliced {
+  /// The unit's text. Every piece that is kept has its old line and column.
+  std::string text;
+  /// The new code alone, to tell what it needs.
+  std::string additions;
+  /// Why the changes to some functions could not be written. Those stay as they were.
+  std::vector<std::string> failures;
+};
+
+/// With `quiet`, the new code is shielded from the host's warnings.
+Spliced splice(const Unit* unit, bool quiet);
+
+/// `code`, safe to put where the unit's macros may be defined.
+std::string shieldedFromMacros(const std::string& code, const Unit* unit);
+
+/// `code`, with the warnings that generated code could cause turned off.
+std::string shieldedFromWarnings(const std::string& code);
+
+}  // namespace weft

@@ -1,0 +1,107 @@
+// Runs Clang's parser over a file, set up to see what the host compiler sees.
+#include "frontend/c/import.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+#include "frontend/c/preprocessor_watch.h"
+#include "frontend/c/translator.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+constexpr const char* kPrologueFile = "/weft-host-macros.h";
+
+class ProblemCollector : public clang::DiagnosticConsumer {
+ public:
+  explicit ProblemCollector(Observations& seen) : seen_(seen) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    llvm::SmallString<128> message;
+    diagnostic.FormatDiagnostic(message);
+    const bool losesMeaning =
+        diagnostic.getID() == clang::diag::warn_unknown_attribute_ignored &&
+        (message.str().contains("optimize") || message.str().contains("scalar_storage_order"));
+    if (level < clang::DiagnosticsEngine::Error && !losesMeaning) return;
+    seen_.problems.push_back({diagnostic.getLocation(), message.str().str()});
+  }
+
+ private:
+  Observations& seen_;
+};
+
+class SystemBodySkipper : public clang::ASTConsumer {
+ public:
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    return function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+  }
+};
+
+class ParseAction : public clang::ASTFrontendAction {
+ public:
+  ParseAction(const CSource& source, Observations& seen) : source_(source), seen_(seen) {}
+
+ protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
+    watchPreprocessor(compiler.getPreprocessor(), source_, seen_);
+    return std::make_unique<SystemBodySkipper>();
+  }
+
+ private:
+  const CSource& source_;
+  Observations& seen_;
+};
+
+std::vector<const char*> commandLine(const CSource& source) {
+  std::vector<const char*> words = {"clang", "-fsyntax-only", "-undef", "-nostdinc",
+                                    "-Wno-everything", "-Wunknown-attributes", "-ferror-limit=0",
+                                    "-fbracket-depth=2000", "-fno-spell-checking"};
+  for (const std::string& flag : source.flags) {
+    if (flag == source.hostHeaders) words.insert(words.end(), {WEFT_CLANG_HEADERS, "-isystem"});
+    words.push_back(flag.c_str());
+  }
+  words.insert(words.end(), {"-xc", source.path.c_str()});
+  return words;
+}
+
+}  // namespace
+
+Unit* weftImportC(const CSource& source, FileSet* files) {
+  Observations seen;
+  ProblemCollector collector(seen);
+  clang::CreateInvocationOptions options;
+  options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions,
+                                                             &collector, false);
+  const std::shared_ptr invocation = clang::createInvocation(commandLine(source), options);
+  if (!seen.problems.empty()) throw InputError({source.path}, seen.problems.front().message);
+  check(invocation != nullptr, "Clang made no sense of its flags");
+
+  clang::PreprocessorOptions& preprocessing = invocation->getPreprocessorOpts();
+  preprocessing.Includes.insert(preprocessing.Includes.begin(), kPrologueFile);
+  preprocessing.addRemappedFile(
+      kPrologueFile, llvm::MemoryBuffer::getMemBufferCopy(hostPrologue(source)).release());
+  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram;
+
+  clang::CompilerInstance compiler;
+  compiler.setInvocation(invocation);
+  compiler.createDiagnostics(&collector, false);
+  ParseAction action(source, seen);
+  if (!compiler.createTarget() ||
+      !action.BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs.front())) {
+    throw InputError({source.path}, "cannot read the file");
+  }
+  llvm::consumeError(action.Execute());
+  // Clang's frames are off the stack by now, so the translator is free to throw.
+  Unit* unit = Translator(compiler.getASTContext(), source, seen, files).run();
+  action.EndSourceFile();
+  return unit;
+}
+
+}  // namespace weft

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+/// The non-empty pieces of `text` between separators.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+
+/// `bytes` as a C string literal of printable ASCII.
+std::string quote(std::string_view bytes);
+
+std::string_view withoutByteOrderMark(std::string_view text);
+
+bool isIdentifierCharacter(char c);
+
+inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+
+inline bool startsWithOneOf(std::string_view word, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](auto start) { return word.starts_with(start); });
+}
+
+template <class Range, class Value>
+bool contains(const Range& range, const Value& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+}  // namespace weft
