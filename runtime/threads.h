@@ -146,6 +146,20 @@ static __inline__ void weft_parallel_for(weft_task *task, void **arguments, long
   weft_run(&job, work);
 }
 
+/* For testing: one iteration at a time, last first. */
+static __inline__ void weft_reverse_for(weft_task *task, void **arguments, long lower, long upper,
+                                        long work) {
+  struct weft_environment caller = weft_capture(), own = weft_enter(&caller);
+  long at;
+  (void)work;
+  for (at = upper; at-- > lower;) {
+    task(arguments, at, at + 1, 0, 0);
+    weft_report_errno(&caller, at - lower);
+  }
+  weft_leave(&caller, &own, 0);
+  weft_resume(&caller);
+}
+
 static __inline__ void weft_pipeline(weft_task *task, void **arguments, long lower, long upper,
                                      long work) {
   struct weft_counter progress[weft_pipeline_window] = {{0}};

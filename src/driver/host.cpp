@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "frontend/c/import.h"
+#include "ir/queries.h"
 #include "support/text.h"
 
 namespace weft {
@@ -128,6 +129,12 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
   Unit* unit = reinterpret_cast<decltype(&weftImportC)>(dlsym(library, "weftImportC"))(source, files);
   if (command_.last({"-fstrict-aliasing", "-fno-strict-aliasing"}) == "-fno-strict-aliasing") {
     unit->setHasStrictAliasing(false);
+  }
+  const bool isInterposable = defines("__PIC__") && !defines("__PIE__") && !defines("__clang__") &&
+      !command_.has("-fno-semantic-interposition") && !command_.has("-fvisibility=hidden");
+  for (Function* function : definedFunctions(unit)) {
+    if (!isInterposable || function->linkage() != Linkage::External || function->isInline()) continue;
+    function->setIsReplaceable(true);
   }
   unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
   unit->setMayReassociate(defines("__FAST_MATH__") || defines("__ASSOCIATIVE_MATH__") ||

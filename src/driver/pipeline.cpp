@@ -8,6 +8,7 @@
 #include "emit/whole_program.h"
 #include "support/text.h"
 #include "transform/lower/outline.h"
+#include "transform/parallel/parallelize.h"
 
 namespace weft {
 namespace {
@@ -35,13 +36,14 @@ std::string startingAtLineOne(const Unit* unit, const std::string& text) {
 
 std::vector<Pass> allPasses() {
   return {
+      {"parallelize", "Give nests guarded fast versions with threads, tiles and vectors", parallelize},
   };
 }
 
 std::vector<Pass> selectPasses(const std::optional<Words>& names) {
   const std::vector<Pass> known = allPasses();
   std::vector<Pass> selected;
-  for (const std::string& name : names.value_or(Words{"none"})) {
+  for (const std::string& name : names.value_or(Words{"parallelize"})) {
     const auto pass = std::ranges::find(known, name, &Pass::name);
     if (pass != known.end()) {
       selected.push_back(*pass);

@@ -7,9 +7,7 @@
 namespace weft {
 namespace {
 
-bool isBitField(const Node* node) {
-  return is<Member>(node) && as<Member>(node)->field()->bitWidth() >= 0;
-}
+
 
 /// gcc does arithmetic on a wide bit-field in the field's own width, unless a cast intervenes.
 bool involvesBitField(const Expr* expr) {

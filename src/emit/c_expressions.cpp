@@ -152,8 +152,9 @@ CPrinter::Printed CPrinter::print(const Expr* expr) {
     return {format("({}){}", declarator(expr->type(), ""), braces), kPostfix};
   }
   if (const auto* e = as<BlockExpr>(expr)) {
-    const std::string body = statement(e->body(), indentation_);
-    return {"(" + body.substr(indentation_.size(), body.size() - indentation_.size() - 1) + ")", kPostfix};
+    const std::string indentation = indentation_;
+    const std::string body = statement(e->body(), indentation);
+    return {"(" + body.substr(indentation.size(), body.size() - indentation.size() - 1) + ")", kPostfix};
   }
   throw InputError(positionOf(expr),
                    format("Weft cannot print this as C: {}", cast<OpaqueExpr>(expr)->description()));

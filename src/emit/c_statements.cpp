@@ -39,7 +39,7 @@ const char* reductionName(BinaryOp op) {
 
 std::string CPrinter::statement(const Stmt* stmt, const std::string& indentation) {
   std::string outerText = std::exchange(out_, "");
-  std::string outerIndentation = std::exchange(indentation_, indentation);
+  std::string outerIndentation = std::exchange(indentation_, std::string(indentation));
   emit(stmt);
   indentation_ = std::move(outerIndentation);
   return std::exchange(out_, std::move(outerText));

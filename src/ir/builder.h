@@ -44,6 +44,8 @@ Value binary(BinaryOp op, const Value& left, const Value& right);
 
 inline Value operator+(const Value& a, const Value& b) { return binary(BinaryOp::Add, a, b); }
 inline Value operator-(const Value& a, const Value& b) { return binary(BinaryOp::Subtract, a, b); }
+inline Value operator-(const Value& a, Expr* b) { return a - Value(b); }
+inline Value operator-(Expr* a, const Value& b) { return Value(a) - b; }
 inline Value operator*(const Value& a, const Value& b) { return binary(BinaryOp::Multiply, a, b); }
 inline Value operator/(const Value& a, const Value& b) { return binary(BinaryOp::Divide, a, b); }
 inline Value operator%(const Value& a, const Value& b) { return binary(BinaryOp::Remainder, a, b); }

@@ -22,6 +22,10 @@ Binary* asBinary(const Expr* expr, BinaryOp op) {
   return binary && binary->op() == op ? binary : nullptr;
 }
 
+bool isBitField(const Node* node) {
+  return is<Member>(node) && as<Member>(node)->field()->bitWidth() >= 0;
+}
+
 bool isComparison(BinaryOp op) { return op >= BinaryOp::Less && op <= BinaryOp::NotEqual; }
 
 BinaryOp mirrored(BinaryOp comparison) {

@@ -16,6 +16,8 @@ Variable* variableOf(const Node* node);
 /// `expr` as a binary operation `op`, or null.
 Binary* asBinary(const Expr* expr, BinaryOp op);
 
+bool isBitField(const Node* node);
+
 bool isComparison(BinaryOp op);
 /// The comparison with its operands exchanged: `<` for `>`.
 BinaryOp mirrored(BinaryOp comparison);

@@ -320,7 +320,8 @@ Variable* Translator::extent(const clang::Expr* size) {
   if (const auto known = extents_.find(size); known != extents_.end()) return known->second;
   const clang::Expr* bare = size->IgnoreParenImpCasts();
   const auto* sum = dyn_cast<clang::BinaryOperator>(bare);
-  if (sum && sum->isAdditiveOp() && sum->getRHS()->getIntegerConstantExpr(context_) == llvm::APSInt::get(0)) {
+  const auto* term = sum ? dyn_cast<clang::IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts()) : nullptr;
+  if (term && sum->isAdditiveOp() && term->getValue().isZero()) {
     bare = sum->getLHS()->IgnoreParenImpCasts();
   }
   const auto* use = dyn_cast<clang::DeclRefExpr>(bare);

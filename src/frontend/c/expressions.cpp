@@ -1,6 +1,7 @@
 #include <clang/AST/Expr.h>
 
 #include "frontend/c/translator.h"
+#include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 
@@ -250,8 +251,10 @@ Expr* Translator::conversion(const clang::CastExpr* source) {
     }
     default: break;
   }
-  const bool isBitField = source->getSubExpr()->IgnoreParenImpCasts()->refersToBitField();
-  if (unqualified(operand->type()) == unqualified(result) && (isImplicit || !isBitField)) return operand;
+  // gcc gives a bit-field a type of its own, so there a cast is never idle.
+  const bool isIdle = unqualified(operand->type()) == unqualified(result) &&
+      (isImplicit || !findNode(operand, isBitField));
+  if (isIdle) return operand;
   if (!is<VoidType>(result) && (is<VectorType>(result) || is<VectorType>(operand->type()))) {
     return Reinterpret::make(arena_, result, operand);
   }

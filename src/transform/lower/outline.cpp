@@ -13,7 +13,7 @@ namespace {
 constexpr int kScratchAlignment = 64;
 
 bool isTuned(Node* node) {
-  return is<WithScratch, Intrinsic, Await, Splat, Lanes>(node) ||
+  return is<WithScratch, Await, Splat, Lanes>(node) ||
          (is<For>(node) && as<For>(node)->schedule() == Schedule::Pipeline);
 }
 
@@ -235,7 +235,7 @@ class Outliner {
     Function* task = define(name, nothing, received, b_.block({b_.evaluate(call(worker, arguments))}));
     Type* table = arrayOf(address_, std::ssize(addresses) + 1);
     const Value packed = b_.let(launch, "arguments", Aggregate::make(arena_, table, addresses));
-    launch.push_back(callRuntime(isPipeline ? "weft_pipeline" : "weft_parallel_for",
+    launch.push_back(callRuntime(isPipeline ? "weft_pipeline" : findNote(loop, "reversed") ? "weft_reverse_for" : "weft_parallel_for",
         {reference(task), convert(slots->type(), packed), loop->lower(), loop->upper(), loop->work()}));
     loop->replaceWith(b_.block(launch));
   }

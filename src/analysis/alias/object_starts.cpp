@@ -1,0 +1,139 @@
+#include "analysis/alias/object_starts.h"
+
+#include "analysis/effects/library.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+bool isLibraryCall(const Node* node, std::initializer_list<std::string_view> names) {
+  const Function* callee = is<Call>(node) ? calleeOf(as<Call>(node)) : nullptr;
+  return callee && callee->body() == nullptr && isOneOf(callee->name(), names);
+}
+
+bool allocates(const Node* node) {
+  return isLibraryCall(node, {"malloc", "calloc", "realloc", "aligned_alloc", "memalign", "valloc"});
+}
+
+bool isCalledFromOutside(const Function* function) {
+  return function->linkage() == Linkage::External || function->body() == nullptr ||
+         findNote(function, "hidden uses") != nullptr || !function->attributes().empty() ||
+         !function->type()->hasPrototype();
+}
+
+/// The variable or member that `place` is.
+const Symbol* cellOf(const Expr* place) {
+  if (const auto* member = as<Member>(place)) return member->field();
+  return variableOf(place);
+}
+
+}  // namespace
+
+ObjectStarts::ObjectStarts(const Unit* unit) : escapes_(unit->parent()) {
+  walk(unit->parent(), [&](Node* node) { record(node); });
+}
+
+void ObjectStarts::expose(const Type* type) {
+  if (const auto* function = as<FunctionType>(type)) {
+    expose(function->result());
+    for (const Type* parameter : function->parameters()) expose(parameter);
+  } else if (const auto* named = as<RecordType>(type); named && unknown_.insert(named->record()).second) {
+    for (const Field* field : named->record()->fields()) expose(field->type());
+  } else if (elementOf(type) != nullptr) {
+    expose(elementOf(type));
+  }
+}
+
+void ObjectStarts::record(const Node* node) {
+  if (const auto* assign = as<Assign>(node)) {
+    values_[cellOf(assign->target())].push_back(assign->value());
+    if (assign->op() != BinaryOp::None) unknown_.insert(cellOf(assign->target()));
+  } else if (const auto* address = as<AddressOf>(node)) {
+    unknown_.insert(cellOf(address->place()));
+  } else if (const auto* result = as<Return>(node); result && result->value()) {
+    values_[enclosing<Function>(node)].push_back(result->value());
+  } else if (const auto* part = as<Initializer>(node); part && is<RecordType>(as<Expr>(node->parent())->type())) {
+    const Record* owner = as<RecordType>(as<Expr>(node->parent())->type())->record();
+    values_[owner->fields().at(part->position())].push_back(part->value());
+  } else if (const auto* call = as<Call>(node)) {
+    recordCall(call);
+  } else if (const auto* conversion = as<Convert>(node)) {
+    recordConversion(conversion);
+  } else if (const auto* use = as<FunctionRef>(node); use && !(is<Call>(node->parent()) && as<Call>(node->parent())->callee() == use)) {
+    unknown_.insert(use->function());
+    expose(use->function()->type());
+  } else if (const auto* function = as<Function>(node); function && isCalledFromOutside(function)) {
+    unknown_.insert(function);
+    expose(function->type());
+  } else if (const auto* variable = as<Variable>(node); variable && variable->linkage() == Linkage::External) {
+    unknown_.insert(variable);
+    expose(variable->type());
+  } else if (const auto* shared = as<Record>(node); shared && shared->isUnion()) {
+    expose(RecordType::make(node->arena(), const_cast<Record*>(shared)));
+  } else if ((node->kind().effects & Kind::kUnknown) != 0) {
+    for (const Variable* mentioned : freeVariables(node)) expose(mentioned->type());
+  }
+}
+
+void ObjectStarts::recordCall(const Call* call) {
+  const Function* callee = calleeOf(call);
+  const std::vector<Variable*> parameters = callee ? callee->parameters() : std::vector<Variable*>();
+  std::size_t position = 0;
+  for (const Expr* argument : call->arguments()) {
+    if (position < parameters.size()) {
+      values_[parameters[position++]].push_back(argument);
+    } else {
+      expose(argument->type());
+    }
+  }
+}
+
+void ObjectStarts::recordConversion(const Convert* conversion) {
+  const Expr* operand = conversion->operand();
+  const Type* from = elementOf(operand->type());
+  const Type* to = elementOf(conversion->type());
+  const bool keepsType = from && to && unqualified(const_cast<Type*>(from)) == unqualified(const_cast<Type*>(to));
+  const bool isNull = findNode(operand, [](Node* part) { return !is<Convert, IntConstant>(part); }) == nullptr;
+  if (keepsType || isNull || allocates(operand) || isLibraryCall(conversion->parent(), {"free", "realloc"})) return;
+  expose(operand->type());
+  expose(conversion->type());
+}
+
+bool ObjectStarts::isReachable(const Variable* variable) const {
+  return variable->linkage() == Linkage::External || escapes_.hasAddressTaken(variable);
+}
+
+bool ObjectStarts::isStart(const Expr* pointer) const {
+  std::unordered_set<const Node*> assumed;
+  return isStart(pointer, assumed);
+}
+
+bool ObjectStarts::isStart(const Expr* pointer, std::unordered_set<const Node*>& assumed) const {
+  const auto holds = [&](const Expr* value) { return value == nullptr || isStart(value, assumed); };
+  if (isConstant(pointer, 0) || allocates(pointer)) return true;
+  if (is<ArrayType>(pointer->type())) return is<VariableRef>(pointer);
+  if (const auto* conversion = as<Convert>(pointer)) return holds(conversion->operand());
+  if (const auto* address = as<AddressOf>(pointer)) return is<VariableRef>(address->place());
+  if (const auto* select = as<Select>(pointer)) return select->whenTrue() && holds(select->whenTrue()) && holds(select->whenFalse());
+  if (const auto* assign = as<Assign>(pointer)) return assign->op() == BinaryOp::None && holds(assign->value());
+
+  const Symbol* cell = is<Call>(pointer) ? calleeOf(as<Call>(pointer)) : cellOf(pointer);
+  if (cell == nullptr || !is<PointerType>(pointer->type())) return false;
+  if (!assumed.insert(cell).second) return true;
+  if (const auto* function = as<Function>(cell)) {
+    if (function->body() == nullptr || function->isReplaceable()) return false;
+  } else if (unknown_.contains(cell) || unknown_.contains(cell->parent())) {
+    return false;
+  }
+  if (const auto* variable = as<Variable>(cell)) {
+    const auto* declare = as<Declare>(variable->parent());
+    if (isReachable(variable) || !holds(variable->initializer()) || (declare && !holds(declare->value()))) return false;
+  }
+  const auto stored = values_.find(cell);
+  return stored == values_.end() || std::ranges::all_of(stored->second, holds);
+}
+
+}  // namespace weft

@@ -1,0 +1,87 @@
+#include "analysis/dependence/access.h"
+
+#include <fmt/core.h>
+
+#include "analysis/polynomial.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+
+namespace weft {
+namespace {
+
+std::string spellSum(const Polynomial& sum) {
+  std::string text;
+  for (const auto& [coefficient, factors] : sum.terms()) {
+    text += text.empty() ? (coefficient < 0 ? "-" : "") : coefficient < 0 ? " - " : " + ";
+    std::string product = std::abs(coefficient) == 1 && !factors.empty() ? "" : std::to_string(std::abs(coefficient));
+    for (const Variable* factor : factors) product += (product.empty() ? "" : " * ") + factor->name();
+    text += product;
+  }
+  return text.empty() ? "0" : text;
+}
+
+}  // namespace
+
+std::size_t Path::distinctSteps() const {
+  const auto shared = std::ranges::find_if(steps.begin() + static_cast<std::ptrdiff_t>(lastLoad), steps.end(),
+      [](const Step& step) {
+        return step.field && (step.field->bitWidth() >= 0 || cast<Record>(step.field->parent())->isUnion());
+      });
+  return shared - steps.begin();
+}
+
+Path pathOf(const Expr* place) {
+  if (Variable* variable = variableOf(place)) return {variable};
+  if (const auto* member = as<Member>(place)) {
+    Path path = pathOf(member->base());
+    path.steps.push_back({.field = member->field()});
+    return path;
+  }
+  const auto* index = as<Index>(place);
+  if (index == nullptr) return {};
+  Path path = pathOf(index->base());
+  Type* container = index->base()->type();
+  if (is<PointerType>(container) && !path.steps.empty()) {
+    for (; path.lastLoad < path.steps.size(); ++path.lastLoad) {
+      const Field* field = path.steps[path.lastLoad].field;
+      path.table += field ? "." + field->name() : "[]";
+    }
+    path.table += '*';
+  }
+  for (Expr* subscript : index->subscripts()) {
+    path.steps.push_back({.subscript = subscript, .container = container});
+    container = elementOf(container);
+  }
+  return path;
+}
+
+bool areEvidentlyApart(const Path& left, const Path& right) {
+  for (std::size_t at = 0; at < std::min(left.distinctSteps(), right.distinctSteps()); ++at) {
+    const Path::Step& a = left.steps[at];
+    const Path::Step& b = right.steps[at];
+    if (a.field != b.field) return true;
+    const auto first = a.field ? std::nullopt : constantOf(a.subscript);
+    if (first && constantOf(b.subscript).value_or(*first) != *first) return true;
+  }
+  return false;
+}
+
+std::string spell(const Expr* place) {
+  if (const auto sum = polynomialOf(place)) return spellSum(*sum);
+  if (const auto* conversion = as<Convert>(place)) return spell(conversion->operand());
+  const Path path = pathOf(place);
+  if (path.root == nullptr) return "...";
+  std::string text = path.root->name();
+  for (const Path::Step& step : path.steps) {
+    if (step.field == nullptr) {
+      text += fmt::format("[{}]", spell(step.subscript));
+    } else if (text.ends_with("[0]")) {
+      text.replace(text.size() - 3, 3, "->" + step.field->name());
+    } else {
+      text += "." + step.field->name();
+    }
+  }
+  return text;
+}
+
+}  // namespace weft

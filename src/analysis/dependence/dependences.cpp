@@ -1,0 +1,227 @@
+#include "analysis/dependence/dependences.h"
+
+#include <fmt/core.h>
+
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+
+namespace weft {
+namespace {
+
+constexpr std::size_t kMostAccesses = 4000;
+
+class AccessCollector {
+ public:
+  AccessCollector(const Node* root, const AffineScope& scope) : root_(root), scope_(scope) {}
+
+  void visit(Node* node) {
+    if (const auto* assign = as<Assign>(node)) {
+      visit(assign->value());
+      visit(assign->target());
+      return;
+    }
+    forEachChild(node, [&](Node* child) { visit(child); });
+    const Variable* scalar = variableOf(node);
+    if (auto* declare = as<Declare>(node)) {
+      add(Value(declare->variable()), declare, true);
+    } else if (isMemoryAccess(node) || (scalar && isScalar(scalar->type()) && !scope_.isParameter(scalar) &&
+                                        !is<For>(scalar->parent()))) {
+      add(as<Expr>(node), node, roleOf(as<Expr>(node)) == Role::Written);
+    }
+  }
+
+  std::vector<Access> accesses;
+
+ private:
+  void add(Expr* place, Node* site, bool isWrite) {
+    if (accesses.size() == kMostAccesses) throw WorkLimit("the loop is too large");
+    Access access{place, is<Stmt>(site) ? as<Stmt>(site) : enclosing<Stmt>(site), isWrite,
+                  pathOf(place), {}, scope_.domainOf(site), 0};
+    for (std::size_t at = 0; at < access.path.distinctSteps(); ++at) {
+      const Path::Step& step = access.path.steps[at];
+      access.subscripts.push_back(step.field ? Polynomial(step.field->bitOffset()) : scope_.affine(step.subscript));
+    }
+    const Variable* root = access.path.root;
+    const bool ownsMemory = root && (!is<PointerType>(root->type()) || access.path.steps.empty());
+    if (ownsMemory && isWithin(root, root_)) access.privateDepth = loopsAround(root, root_).size();
+    // A pointer is not the memory that it points to.
+    if (root && isScalar(root->type()) && access.path.steps.empty()) access.path.table = "itself";
+    accesses.push_back(std::move(access));
+  }
+
+  const Node* root_;
+  const AffineScope& scope_;
+};
+
+bool mayConflict(const Access& left, const Access& right) {
+  return (left.isWrite || right.isWrite) && left.path.isSameArray(right.path) &&
+         !areEvidentlyApart(left.path, right.path);
+}
+
+/// Gives the two sides of a dependence their own unknowns for indices, and shared ones for the rest.
+class PairSpace {
+ public:
+  std::size_t column(const Variable* variable, int side) {
+    const auto key = std::pair(variable, side);
+    const std::size_t found = std::ranges::find(keys_, key) - keys_.begin();
+    if (found == keys_.size()) keys_.push_back(key);
+    return found;
+  }
+
+  void add(Vector& row, const Polynomial& polynomial, int side, int sign) {
+    row.resize(std::max<std::size_t>(row.size(), 1));
+    for (const auto& [coefficient, factors] : polynomial.terms()) {
+      const bool isOwn = !factors.empty() && std::ranges::count(keys_, std::pair<const Variable*, int>(factors[0], side)) > 0;
+      // The constant waits at the front until the number of unknowns is known.
+      const std::size_t at = factors.empty() ? 0 : 1 + column(factors[0], isOwn ? side : -1);
+      row.resize(std::max(row.size(), at + 1));
+      row[at] += sign * coefficient;
+    }
+  }
+
+  void finish(System& system) const {
+    system.unknowns = keys_.size();
+    for (auto* rows : {&system.equalities, &system.inequalities}) {
+      for (Vector& row : *rows) {
+        row.resize(keys_.size() + 1);
+        std::ranges::rotate(row, row.begin() + 1);
+      }
+    }
+  }
+
+ private:
+  std::vector<std::pair<const Variable*, int>> keys_;
+};
+
+Vector sinkMinusSource(const System& system, std::size_t level, std::int64_t constant) {
+  Vector row(system.unknowns + 1);
+  row[2 * level] = -1;
+  row[(2 * level) + 1] = 1;
+  row.back() = constant;
+  return row;
+}
+
+}  // namespace
+
+std::size_t Dependence::carrier() const {
+  return std::ranges::find_if_not(directions, &Direction::isEqual) - directions.begin();
+}
+
+std::string Dependence::describe() const {
+  const auto mention = [](const Access* access) {
+    const Node* site = access->place->parent() ? static_cast<Node*>(access->place) : access->statement;
+    return fmt::format("'{}' on line {}", spell(access->place), positionOf(site).line);
+  };
+  const auto distance = carrier() < directions.size() ? directions[carrier()].distance : 0;
+  const bool isSure = source->isAffine() && sink->isAffine();
+  const std::string when = !distance        ? "in an earlier iteration"
+                           : *distance == 0 ? "in the same iteration"
+                           : fmt::format("{} iteration{} earlier", *distance, *distance == 1 ? "" : "s");
+  const std::string verb = sink->isWrite ? "overwrite" : "read";
+  return fmt::format("{} {} what {} {} {}", mention(sink), isSure ? verb + "s" : "may " + verb,
+                     mention(source), source->isWrite ? "wrote" : "read", when);
+}
+
+std::vector<Access> accessesIn(const Node* root, const AffineScope& scope) {
+  AccessCollector collector(root, scope);
+  collector.visit(const_cast<Node*>(root));
+  return std::move(collector.accesses);
+}
+
+Dependences::Dependences(const For* root, DependenceSolver& solver)
+    : scope_(root), accesses_(accessesIn(root, scope_)), solver_(solver) {
+  const std::vector<For*> outer = loopsAround(root);
+  if (!outer.empty()) context_ = AffineScope(outer.front()).domainOf(root).constraints;
+}
+
+System Dependences::conflictsOf(const Access& source, const Access& sink, std::size_t& depth) const {
+  const std::array<const Access*, 2> sides = {&source, &sink};
+  depth = std::ranges::mismatch(source.domain.loops, sink.domain.loops).in1 - source.domain.loops.begin();
+  PairSpace space;
+  for (std::size_t level = 0; level < std::max(source.domain.loops.size(), sink.domain.loops.size()); ++level) {
+    for (const int side : {0, 1}) {
+      const std::vector<For*>& loops = sides[side]->domain.loops;
+      if (level < loops.size()) space.column(loops[level]->index(), side);
+    }
+  }
+  System system;
+  const auto equate = [&](const Polynomial& left, const Polynomial& right) {
+    space.add(system.equalities.emplace_back(), left, 0, 1);
+    space.add(system.equalities.back(), right, 1, -1);
+  };
+  for (std::size_t level = 0; level < std::min(source.privateDepth, depth); ++level) {
+    equate(source.domain.loops[level]->index(), source.domain.loops[level]->index());
+  }
+  for (std::size_t at = 0; at < std::min(source.subscripts.size(), sink.subscripts.size()); ++at) {
+    const auto& left = source.subscripts[at];
+    const auto& right = sink.subscripts[at];
+    if (left && right) equate(*left, *right);
+  }
+  for (const int side : {0, 1}) {
+    for (const Polynomial& bound : sides[side]->domain.constraints) {
+      space.add(system.inequalities.emplace_back(), bound, side, 1);
+    }
+  }
+  for (const Polynomial& fact : context_) space.add(system.inequalities.emplace_back(), fact, 0, 1);
+  space.finish(system);
+  return system;
+}
+
+std::vector<Dependence> Dependences::between(const Access& source, const Access& sink) {
+  if (!mayConflict(source, sink)) return {};
+  std::size_t depth = 0;
+  const System system = conflictsOf(source, sink, depth);
+  // A loop that is not counted can run the later of two statements first.
+  const Loop* repeater = enclosing<Loop>(source.statement);
+  while (repeater && enclosing<Loop>(repeater) && !isWithin(sink.statement, repeater)) repeater = enclosing<Loop>(repeater);
+  const bool comesFirst = &source < &sink || (repeater && isWithin(sink.statement, repeater));
+  std::vector<Dependence> found;
+  for (DirectionVector& vector : solver_.directions(system, depth, comesFirst)) {
+    found.push_back({&source, &sink, std::move(vector)});
+  }
+  return found;
+}
+
+const std::vector<Dependence>& Dependences::all() {
+  if (all_) return *all_;
+  std::vector<Dependence> found;
+  for (const Access& source : accesses_) {
+    for (const Access& sink : accesses_) {
+      for (Dependence& dependence : between(source, sink)) found.push_back(std::move(dependence));
+    }
+  }
+  return all_.emplace(std::move(found));
+}
+
+std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {
+  // A value that flows from one iteration to another is the most telling obstacle.
+  for (const bool wantsFlow : {true, false}) {
+    for (const Access& source : accesses_) {
+      if (source.privateDepth > 0 || source.domain.loops.empty() || ignored.contains(source.path.root)) continue;
+      for (const Access& sink : accesses_) {
+        if ((source.isWrite && !sink.isWrite) != wantsFlow || sink.domain.loops.empty() ||
+            !mayConflict(source, sink)) {
+          continue;
+        }
+        std::size_t depth = 0;
+        System system = conflictsOf(source, sink, depth);
+        system.inequalities.push_back(sinkMinusSource(system, 0, -1));
+        if (solver_.isFeasible(system)) return between(source, sink).front();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool Dependences::canMeet(const Access& left, const Access& right, std::size_t depth) {
+  if (!left.path.isSameArray(right.path) || areEvidentlyApart(left.path, right.path)) return false;
+  std::size_t common = 0;
+  System system = conflictsOf(left, right, common);
+  for (std::size_t level = 0; level < std::min(depth, common); ++level) {
+    system.equalities.push_back(sinkMinusSource(system, level, 0));
+  }
+  return solver_.isFeasible(system);
+}
+
+}  // namespace weft

@@ -1,0 +1,115 @@
+#include "transform/inline/inline_call.h"
+
+#include <fmt/core.h>
+
+#include "analysis/dependence/access.h"
+#include "analysis/effects/effects.h"
+#include "analysis/effects/library.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "pass/report.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+bool writesOutside(const Function* function, std::vector<const Function*>& seen) {
+  if (contains(seen, function)) return false;
+  seen.push_back(function);
+  return function->body() == nullptr || findNode(function->body(), [&](Node* node) {
+    if (const auto* call = as<Call>(node)) {
+      return !mathFunctionOf(call) && (!calleeOf(call) || writesOutside(calleeOf(call), seen));
+    }
+    if (!is<Assign>(node)) return false;
+    const Path path = pathOf(as<Assign>(node)->target());
+    return path.root == nullptr || path.root->isStatic() ||
+           std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container);
+  }) != nullptr;
+}
+
+}  // namespace
+
+Function* inlinableCallee(const Call* call) {
+  Function* callee = calleeOf(call);
+  if (callee == nullptr) {
+    throw Obstacle{fmt::format("it calls through the pointer '{}'", spell(call->callee())),
+                   "call the function by name", positionOf(call)};
+  }
+  const auto refuse = [&](std::string_view why, const std::string& remedy) {
+    throw Obstacle{fmt::format("it calls '{}', which {}", callee->name(), why), remedy, positionOf(call)};
+  };
+  if (callee->body() == nullptr) {
+    const std::string effect = describeEffect(callee);
+    refuse(effect, effect.ends_with("see") && !callee->isLibrary()
+                       ? "define the function in this file, or in a header as 'static inline'"
+                       : "move the call into a loop of its own");
+  }
+  if (callee->isReplaceable()) refuse("the linker may replace", "make the function 'static'");
+  const bool matches = std::ranges::equal(call->arguments(), callee->parameters(), [](Expr* argument, Variable* parameter) {
+    return &argument->type()->kind() == &parameter->type()->kind();
+  });
+  if (callee->type()->isVariadic() || !matches) refuse("takes a varying list of arguments", "");
+  if (callee->attributes().find("target") != std::string::npos) refuse("is built for another target", "");
+  for (const Variable* local : collect<Variable>(callee->body())) {
+    if (!local->isStatic()) continue;
+    refuse(fmt::format("keeps '{}' from one call to the next", local->name()),
+           fmt::format("make '{}' automatic, or move it to file scope", local->name()));
+  }
+  return callee;
+}
+
+bool writesOutside(const Function* function) {
+  std::vector<const Function*> seen;
+  return writesOutside(function, seen);
+}
+
+Expr* inlineAsExpression(const Call* call) {
+  const Function* callee = inlinableCallee(call);
+  const Statements body = callee->body()->statements();
+  const auto* result = body.size() == 1 ? as<Return>(body[0]) : nullptr;
+  if (!result || !result->value() || !isPure(result->value())) return nullptr;
+  const std::vector<Variable*> parameters = callee->parameters();
+  const std::vector<Expr*> arguments = call->arguments();
+  const Escapes escapes(callee);
+  Value value = clone(result->value());
+  for (std::size_t at = 0; at < parameters.size(); ++at) {
+    // An argument that could raise a flag must be evaluated exactly once.
+    const bool isCheap = isHarmless(arguments[at]) || (isPure(arguments[at]) && isLoad(arguments[at]));
+    if (!isCheap || !escapes.isPrivateScalar(parameters[at]) || !extentsOf(parameters[at]->type()).empty()) return nullptr;
+    value = substituted(value, parameters[at], convert(parameters[at]->type(), arguments[at]));
+  }
+  return value;
+}
+
+Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments) {
+  const Builder b(callee);
+  std::vector<Variable*> knownExtents;
+  for (const Expr* argument : arguments) {
+    for (const Expr* part : collect<Expr>(argument)) {
+      for (Variable* extent : extentsOf(part->type())) knownExtents.push_back(extent);
+    }
+  }
+  const VariableSet changed = changedVariables(callee->body());
+  Remapping renamed;
+  Statements body;
+  auto argument = arguments.begin();
+  for (const Variable* parameter : callee->parameters()) {
+    // Sharing the caller's extent gives both sides the same array type.
+    Variable* given = variableOf(*argument);
+    if (given && contains(knownExtents, given) && !changed.contains(parameter) &&
+        unqualified(given->type()) == unqualified(parameter->type())) {
+      renamed[parameter] = given;
+    } else {
+      auto* local = cast<Variable>(cloneNode(parameter, renamed));
+      body.push_back(b.declare(local, convert(local->type(), *argument)));
+    }
+    ++argument;
+  }
+  Block* copy = clone(callee->body(), renamed);
+  rewrite<Versioned>(copy, [](const Versioned* versioned) { return versioned->original(); });
+  for (Stmt* stmt : copy->statements()) body.push_back(stmt);
+  return b.block(body);
+}
+
+}  // namespace weft

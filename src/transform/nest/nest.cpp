@@ -1,0 +1,232 @@
+#include "transform/nest/nest.h"
+
+#include <fmt/core.h>
+
+#include "analysis/dependence/dependences.h"
+#include "analysis/summary/ranges.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "pass/report.h"
+#include "transform/scalar/scalar.h"
+#include "transform/scalar/sequence_side_effects.h"
+
+namespace weft {
+namespace {
+
+using fmt::format;
+
+// With parameters this small, index arithmetic cannot overflow 64 bits.
+constexpr std::int64_t kLargestParameter = std::int64_t{1} << 40;
+
+Constraints rangesOfTypes(const Constraints& constraints) {
+  Constraints facts;
+  for (const Polynomial& constraint : constraints) {
+    for (Variable* variable : constraint.variables()) {
+      const Type* type = variable->type();
+      const std::int64_t bits = bitsOf(type) - (isSignedInteger(type) ? 1 : 0);
+      if (is<For>(variable->parent())) continue;
+      const std::int64_t limit = bits > 32 ? kLargestParameter : std::int64_t{1} << bits;
+      facts.push_back(isSignedInteger(type) ? variable + Polynomial(limit) : variable);
+      facts.push_back(limit - 1 - Polynomial(variable));
+    }
+  }
+  return facts;
+}
+
+/// A condition on the parameters under which `claim >= 0` holds whenever `site` runs.
+Value conditionFor(const Nest& nest, const Node* site, const Polynomial& claim) {
+  Arena& arena = nest.block->arena();
+  const Domain domain = isWithin(site, nest.loop) ? AffineScope(nest.loop).domainOf(site) : Domain();
+  if (!claim.isAffine()) {
+    const auto range = rangeOf(claim, domain, arena);
+    return range ? atLeast(range->least, 0) : Builder(arena).truth(false);
+  }
+  const Constraints violation = domain.constraints + Constraints{-1 - claim};
+  const Constraints facts = rangesOfTypes(violation);
+  const auto when = canHold(violation + facts) ? projectOut(violation, indicesOf(domain.loops), facts) : std::nullopt;
+  if (!when) return Builder(arena).truth(true);
+  // A claim that fails whenever the site runs at all is not worth testing.
+  if (!canHold(domain.constraints + facts + Constraints{claim})) return Builder(arena).truth(false);
+  Value avoided = Builder(arena).truth(false);
+  for (const Polynomial& part : *when) avoided = either(avoided, isNonNegative(-1 - part, arena));
+  return avoided;
+}
+
+[[noreturn]] void refuseUncounted(const Loop* loop) {
+  if (findNote(loop, "leaves early") != nullptr) {
+    throw Obstacle{"a 'break' can end it early", "count the iterations first, in a loop of their own"};
+  }
+  const VariableSet changed = changedVariables(loop);
+  for (const Variable* variable : freeVariables(loop->condition())) {
+    if (!changed.contains(variable)) continue;
+    throw Obstacle{format("its number of iterations is not known when it starts: the condition depends on '{}'",
+                          variable->name()), "step one integer by a constant up to a fixed bound"};
+  }
+  throw Obstacle{"its number of iterations is not known when it starts"};
+}
+
+/// Inner loops go first, since their final values are the steps of the outer ones.
+void countLoops(Block* block, Block* root) {
+  for (Stmt* stmt : block->statements()) {
+    for (Block* inner : stmt->blocks()) countLoops(inner, root);
+    if (is<Loop>(stmt) && isWithin(stmt, root)) countLoop(as<Loop>(stmt));
+  }
+}
+
+For* mainLoopOf(const Nest& nest) {
+  const Statements steps = nest.block->statements();
+  const auto last = std::find_if(steps.rbegin(), steps.rend(), is<For, Loop>);
+  if (last == steps.rend()) throw Obstacle{"it has no effect, or runs only once"};
+  for (const Stmt* step : steps) {
+    const bool hasEffect = holds<For, Loop>(step) ||
+        findNode(step, [](Node* node) { return is<Call>(node) || (isMemoryAccess(node) && !isLoad(node)); });
+    if (step == *last) break;
+    if (hasEffect) throw Obstacle{"its header does more than set scalars", "move that before the loop", positionOf(step)};
+  }
+  if (is<Loop>(*last)) refuseUncounted(as<Loop>(*last));
+  return as<For>(*last);
+}
+
+void substituteAllInductions(const Nest& nest) {
+  std::vector<For*> loops = collect<For>(nest.block);
+  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+    if (isWithin(*loop, nest.block) && substituteInductions(*loop) > 0) simplifyScalars(nest.block, Overlap::RuledOut);
+  }
+}
+
+/// Bounds were taken to be invariant, and pointers to be what their root variable says.
+void checkAssumptions(const Nest& nest) {
+  DependenceSolver solver;
+  Dependences dependences(nest.loop, solver);
+  for (const Access& access : dependences.accesses()) {
+    const Variable* root = access.path.root;
+    const bool isFollowed = root && (dependences.scope().isParameter(root) || !is<PointerType>(root->type()) ||
+                                     access.path.steps.empty());
+    if (!isFollowed || (access.path.lastLoad > 0 && isWithin(root, nest.loop))) {
+      throw Obstacle{format("Weft cannot tell where '{}' points", root ? root->name() : spell(access.place)),
+                     "subscript an array or pointer that the loop does not change", positionOf(access.place)};
+    }
+    for (const Access& other : dependences.accesses()) {
+      if (!other.isWrite || other.path.root != root || other.path.steps.empty() != access.path.steps.empty()) continue;
+      const bool changesBound = is<For>(access.statement) && isWithin(other.statement, access.statement) &&
+          dependences.canMeet(access, other, access.domain.loops.size());
+      const bool changesTable = access.path.lastLoad > other.path.lastLoad && !is<IntegerType, FloatType>(other.place->type());
+      if (!changesBound && !changesTable) continue;
+      throw Obstacle{format("'{}' may change the {} '{}'", spell(other.place), changesBound ? "bound" : "pointer in",
+                            spell(access.place)), "", positionOf(other.place)};
+    }
+  }
+  for (const Variable* local : collect<Variable>(nest.loop)) {
+    const bool isLocated = isScalar(local->type()) && !Escapes(nest.loop).isPrivateScalar(local);
+    if (!isLocated && (bytesOf(local->type()).value_or(INT64_MAX) <= 32768) && extentsOf(local->type()).empty()) continue;
+    throw Obstacle{format("the local '{}' {}", local->name(), isLocated ? "has its address taken"
+                          : "is too large, or of unknown size, for a worker's stack"), "", positionOf(local)};
+  }
+}
+
+void requireModestParameters(Nest& nest) {
+  std::vector<Expr*> limits;
+  const VariableSet changed = changedVariables(nest.loop);
+  VariableSet seen;
+  for (const VariableRef* use : collect<VariableRef>(nest.loop)) {
+    Variable* variable = use->variable();
+    const Node* user = use->parent();
+    while (is<Binary, Convert, Unary>(user)) user = user->parent();
+    const bool isIndexArithmetic = is<Index, For, If, Select>(user) &&
+        (variable->type() == indexType(use->arena()) || (is<Convert>(use->parent()) && as<Convert>(use->parent())->isExact()));
+    if (!is<IntegerType>(variable->type()) || bitsOf(variable->type()) < 64 || changed.contains(variable) ||
+        !isIndexArithmetic || findNote(variable, "modest") || !seen.insert(variable).second) {
+      continue;
+    }
+    Value isModest = less(variable, kLargestParameter);
+    if (isSignedInteger(variable->type())) isModest = both(atLeast(variable, -kLargestParameter), isModest);
+    limits.push_back(isModest);
+  }
+  nest.requirements.insert(nest.requirements.begin(), limits.begin(), limits.end());
+}
+
+/// The code that Weft adds can name only what is in scope at the loop.
+void checkVisibility(const Nest& nest) {
+  const Function* function = enclosing<Function>(nest.original);
+  for (const Variable* variable : freeVariables(nest.block)) {
+    if (variable->linkage() == Linkage::None || mentions(nest.original, variable)) continue;
+    const bool isVisible = variable->visibleFrom() >= 0 && variable->visibleFrom() < nest.original->source().begin &&
+        std::ranges::count(collect<Variable>(function), variable->name(), &Variable::name) == 0;
+    if (isVisible) continue;
+    throw Obstacle{format("a function that it calls uses '{}', which cannot be named here", variable->name()),
+                   "declare the variable before this function"};
+  }
+}
+
+}  // namespace
+
+void Nest::require(const Value& condition) {
+  if (const Binary* conjunction = asBinary(condition, BinaryOp::And)) {
+    require(conjunction->left());
+    require(conjunction->right());
+  } else if (isConstant(condition, 0)) {
+    throw Obstacle{"a subscript or counter leaves its range"};
+  } else if (!is<IntConstant>(condition) &&
+             std::ranges::none_of(requirements, [&](const Expr* known) { return equalTrees(known, condition); })) {
+    requirements.push_back(clone(condition.get()));
+  }
+}
+
+Variable* Nest::parameter(std::string_view name, const Value& value) const {
+  for (const Stmt* step : block->statements()) {
+    const auto* declare = as<Declare>(step);
+    if (declare && findNote(declare->variable(), "parameter") && equalTrees(declare->value(), value)) return declare->variable();
+  }
+  Statements added;
+  Variable* variable = Builder(block).let(added, name, value);
+  variable->addToAnnotations(Note::make(block->arena(), "parameter", ""));
+  const bool isWide = std::ranges::any_of(collect<Expr>(value), [](const Expr* part) {
+    return (is<VariableRef>(part) || isLoad(part) || asBinary(part, BinaryOp::Multiply)) && bitsOf(part->type()) >= 64;
+  });
+  if (!isWide) variable->addToAnnotations(Note::make(block->arena(), "modest", ""));
+  loop->insertBefore(added[0]);
+  return variable;
+}
+
+bool Nest::couldRequireAt(const Node* site, const Polynomial& claim) const {
+  return !isConstant(conditionFor(*this, site, claim), 0);
+}
+
+bool Nest::requireAt(const Node* site, const Polynomial& claim) {
+  const Value condition = conditionFor(*this, site, claim);
+  if (!isConstant(condition, 0)) require(condition);
+  return !isConstant(condition, 0);
+}
+
+Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& escapes) {
+  Nest nest{loop, unit, Builder(loop).block({copy})};
+  sequenceSideEffects(nest.block);
+  simplifyScalars(nest.block, Overlap::RuledOut);
+  promoteVariables(nest, escapes);
+  simplifyScalars(nest.block, Overlap::RuledOut);
+  countLoops(nest.block, nest.block);
+  simplifyScalars(nest.block, Overlap::RuledOut);
+  nest.loop = mainLoopOf(nest);
+  // Each of these can give the others more to do.
+  constexpr int kMostRounds = 4;
+  for (int round = 0; round < kMostRounds; ++round) {
+    substituteAllInductions(nest);
+    nest.loop = mainLoopOf(nest);
+    if (promoteInvariantPlaces(nest) == 0) break;
+    simplifyScalars(nest.block, Overlap::RuledOut);
+    countLoops(nest.loop->body(), nest.block);
+    simplifyScalars(nest.block, Overlap::RuledOut);
+  }
+  privatizeScalars(nest.block);
+  simplifyScalars(nest.block, Overlap::RuledOut);
+  nest.loop = mainLoopOf(nest);
+  widenIndices(nest);
+  recoverDimensions(nest);
+  checkAssumptions(nest);
+  requireModestParameters(nest);
+  checkVisibility(nest);
+  return nest;
+}
+
+}  // namespace weft

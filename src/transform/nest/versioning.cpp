@@ -1,0 +1,196 @@
+#include "transform/nest/versioning.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "analysis/effects/library.h"
+#include "analysis/summary/work.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "support/text.h"
+#include "transform/nest/overlap_test.h"
+
+namespace weft {
+namespace {
+
+constexpr std::size_t kLargestNest = 30000;
+constexpr int kDeepestNest = 12;
+
+/// Copies of a loop keep this note, which holds its position among the loops of the nest.
+constexpr std::string_view kSourceNote = "source loop";
+
+bool hasPragma(const Loop* loop, std::string_view text) {
+  return std::ranges::any_of(loop->annotations(), [&](const Annotation* annotation) {
+    return is<Note>(annotation) && as<Note>(annotation)->name() == "pragma" && as<Note>(annotation)->value().starts_with(text);
+  });
+}
+
+class Versioner {
+ public:
+  Versioner(Function* function, PassContext& context, const NestTransformation& transform)
+      : function_(function), context_(context), transform_(transform) {}
+
+  int visit(const Node* node) {
+    int count = 0;
+    for (Stmt* stmt : outermost<Stmt>(node)) {
+      if (is<Versioned>(stmt)) continue;
+      auto* loop = as<Loop>(stmt);
+      const bool isExcluded = loop && hasPragma(loop, "weft serial");
+      if (isExcluded) {
+        for (const Loop* each : collect<Loop>(loop)) verdictOf(each).obstacle = {"'#pragma weft serial' excludes it", "remove the pragma", positionOf(loop)};
+      } else {
+        count += loop && tryLoop(loop) ? 1 : visit(stmt);
+      }
+    }
+    return count;
+  }
+
+ private:
+  Verdict& verdictOf(const Loop* loop) {
+    Verdict& verdict = context_.report.verdicts[loop];
+    verdict.position = positionOf(loop);
+    return verdict;
+  }
+
+  bool tryLoop(Loop* loop) {
+    try {
+      version(loop);
+      return true;
+    } catch (const Obstacle& obstacle) {
+      verdictOf(loop).obstacle = obstacle;
+    } catch (const WorkLimit& limit) {
+      verdictOf(loop).obstacle = {fmt::format("Weft gave up: {}", limit.what())};
+    }
+    return false;
+  }
+
+  void version(Loop* loop) {
+    if (collect<Expr>(loop).size() > kLargestNest || depthOf(loop) > kDeepestNest) throw WorkLimit("the nest is too large");
+    if (std::ranges::any_of(collect<Loop>(loop), [](const Loop* inner) { return hasPragma(inner, "weft serial"); })) {
+      throw Obstacle{"'#pragma weft serial' excludes a loop inside it"};
+    }
+    const std::vector<Loop*> sources = collect<Loop>(loop);
+    Loop* copy = clone(loop);
+    int number = 0;
+    for (Loop* each : collect<Loop>(copy)) each->addToAnnotations(Note::make(loop->arena(), kSourceNote, std::to_string(number++)));
+    Nest nest = extractNest(loop, copy, context_.unit, context_.analyses.get<Escapes>(function_));
+    nest.isAssertedIndependent = hasPragma(loop, "weft independent");
+    const Value work = workOf(nest.loop);
+    const std::optional<std::int64_t> mostWork = mostWorkOf(nest.loop);
+    const bool usesFloatingPoint = findNode(nest.loop, [](Node* node) { return is<Expr>(node) && is<FloatType>(as<Expr>(node)->type()); });
+    std::optional<Obstacle> overlap;
+    OverlapTest test = {{}, Builder(loop).integer(0)};
+    try {
+      if (!nest.isAssertedIndependent) test = overlapTestFor(nest, context_.analyses.get<ObjectStarts>(context_.unit), context_.settings.isPortable);
+    } catch (const Obstacle& obstacle) {
+      overlap = obstacle;
+    }
+
+    // A dependence is the more useful obstacle to report, so the transformation goes first.
+    Workbench bench(nest, context_, context_.analyses.get<SharedSolver>(context_.unit).solver);
+    transform_(bench);
+    if (overlap) throw Obstacle(*overlap);
+    const bool takesAll = context_.settings.reversesSchedule;
+    if (!takesAll && mostWork && *mostWork < bench.leastWork) {
+      throw Obstacle{fmt::format("it is too short to gain: at most about {} cycles", *mostWork)};
+    }
+    if (!loop->source().hasText()) {
+      throw Obstacle{"it starts or ends inside a macro, or lies in a header", "write the loop out in the source file"};
+    }
+    if (usesFloatingPoint) nest.require(Builder(loop).intrinsic(IntrinsicOp::TrapsAreOff, intType(loop->arena())));
+    const Value pays = takesAll ? Builder(loop).truth(true) : atLeast(work, maximum(4 * test.work, bench.leastWork));
+    assemble(bench, pays, test.steps);
+
+    auto* versioned = Versioned::make(loop->arena(), nest.block, Builder(loop).block());
+    loop->replaceWith(versioned);
+    versioned->original()->addToStatements(loop);
+    report(bench, sources);
+  }
+
+  static void assemble(Workbench& bench, const Value& pays, const Statements& overlapTest) {
+    Arena& arena = bench.region->arena();
+    Statements steps;
+    if (!is<IntConstant>(pays)) steps.push_back(Require::make(arena, pays));
+    for (Expr* condition : bench.nest.requirements) steps.push_back(Require::make(arena, condition));
+    for (const Statements& part : {bench.nest.views, overlapTest, bench.scratch.extents}) steps.insert(steps.end(), part.begin(), part.end());
+    for (Stmt* step : steps) bench.region->insertBefore(step);
+    if (bench.scratch.buffers.empty()) return replaceWithAll(bench.region, bench.region->statements());
+    bench.region->replaceWith(WithScratch::make(arena, bench.scratch.buffers, Builder(arena).block(bench.region->statements())));
+  }
+
+  void report(const Workbench& bench, const std::vector<Loop*>& sources) {
+    for (const Workbench::Action& action : bench.actions) {
+      Verdict& verdict = verdictOf(sources.at(std::stoul(cast<Note>(action.source)->value())));
+      if (!contains(verdict.actions, action.text)) verdict.actions.push_back(action.text);
+      verdict.isParallel |= action.isParallel;
+    }
+    for (const Loop* source : sources) {
+      Verdict& verdict = verdictOf(source);
+      if (!verdict.actions.empty()) continue;
+      verdict.actions.push_back(source == sources[0] ? "transformed with the loops inside it"
+          : fmt::format("runs within the transformed loop on line {}", positionOf(sources[0]).line));
+    }
+  }
+
+  /// One memo serves the whole unit.
+  struct SharedSolver {
+    explicit SharedSolver(const Unit* /*unit*/) {}
+    DependenceSolver solver;
+  };
+
+  Function* function_;
+  PassContext& context_;
+  const NestTransformation& transform_;
+};
+
+Block* wrapped(For* loop) {
+  Block* block = Builder(loop).block();
+  loop->insertBefore(block);
+  block->addToStatements(loop);
+  return block;
+}
+
+}  // namespace
+
+Workbench::Workbench(Nest& nest, PassContext& context, DependenceSolver& solver)
+    : nest(nest), context(context), solver(solver), region(wrapped(nest.loop)), scratch(region) {}
+
+void Workbench::tell(const For* loop, const std::string& text, bool isParallel) {
+  if (const Note* source = findNote(loop, kSourceNote)) actions.push_back({source, text, isParallel});
+}
+
+bool Workbench::attempt(For* loop, const std::function<bool(For*)>& change) {
+  const auto before = std::tuple(scratch, actions, nest.requirements, leastWork);
+  For* copy = clone(loop);
+  Block* holder = Builder(loop).block({copy});
+  loop->replaceWith(holder);
+  bool isKept = false;
+  try {
+    isKept = change(copy);
+  } catch (const WorkLimit&) {
+    isKept = false;
+  }
+  if (isKept) {
+    replaceWithAll(holder, holder->statements());
+  } else {
+    holder->replaceWith(loop);
+    std::tie(scratch, actions, nest.requirements, leastWork) = before;
+  }
+  return isKept;
+}
+
+bool Workbench::mayReorderCalls() const {
+  using enum MathFunction::Errors;
+  std::set<MathFunction::Errors> errors;
+  for (const Call* call : collect<Call>(region)) errors.insert(mathFunctionOf(call).value().errors);
+  errors.erase(None);
+  return !context.unit->mathSetsErrno() || (errors.size() <= 1 && !errors.contains(Several));
+}
+
+int versionNests(Function* function, PassContext& context, const NestTransformation& transform) {
+  return Versioner(function, context, transform).visit(function->body());
+}
+
+}  // namespace weft

@@ -1,0 +1,197 @@
+#include <fmt/core.h>
+
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "pass/report.h"
+#include "transform/nest/nest.h"
+
+namespace weft {
+namespace {
+
+using enum BinaryOp;
+
+class Widener {
+ public:
+  explicit Widener(Nest& nest) : nest_(nest), arena_(nest.block->arena()), changed_(changedVariables(nest.loop)) {}
+
+  /// Outside in, since what is known inside a loop comes from its bounds.
+  void visit(Node* node) {
+    if (auto* loop = as<For>(node)) {
+      widenBound(loop->lower());
+      widenBound(loop->upper());
+    } else if (auto* index = as<Index>(node)) {
+      widenBase(index);
+      for (Expr* subscript : index->subscripts()) widenSubscript(subscript);
+    } else if (auto* require = as<Require>(node)) {
+      lift(require->condition());
+      return;
+    } else if (auto* test = as<Binary>(node); test && isComparison(test->op()) && decidesFlow(test)) {
+      widenComparison(test);
+    }
+    forEachChild(node, [&](Node* child) { visit(child); });
+  }
+
+ private:
+  /// An expression's value modulo 2^bits. With 0 bits, its very value.
+  struct Residue {
+    Polynomial value;
+    std::int64_t bits;
+  };
+
+  static bool decidesFlow(const Node* test) {
+    while (is<Binary, Unary>(test->parent())) test = test->parent();
+    return is<If>(test->parent()) || (is<Select>(test->parent()) && as<Select>(test->parent())->condition() == test);
+  }
+
+  std::optional<Residue> residueOf(const Expr* expr, Constraints& claims) {
+    const Type* type = expr->type();
+    if (!is<IntegerType>(type) || bitsOf(type) > 64 || (isBoolean(type) && is<Convert>(expr))) return std::nullopt;
+    if (const auto value = constantOf(expr)) {
+      const bool isModest = *value > -(1L << 40) && *value < 1L << 40;
+      return isModest ? std::optional(Residue{*value, *value < 0 && !isSignedInteger(type) ? 64 : 0}) : std::nullopt;
+    }
+    if (Variable* variable = variableOf(expr)) {
+      return !changed_.contains(variable) || is<For>(variable->parent()) ? std::optional(Residue{variable, 0}) : std::nullopt;
+    }
+    const std::size_t earlierClaims = claims.size();
+    const auto result = is<Convert>(expr) ? converted(as<Convert>(expr), claims) : combined(expr, claims);
+    if (result || !isInvariant(expr, changed_) || !isHarmless(expr)) return result;
+    claims.resize(earlierClaims);
+    const bool isHuge = bitsOf(type) == 64 && !isSignedInteger(type);
+    return Residue{nest_.parameter("limit", toIndex(clone(expr))), isHuge ? 64 : 0};
+  }
+
+  std::optional<Residue> converted(const Convert* conversion, Constraints& claims) {
+    const Type* to = conversion->type();
+    const Type* from = conversion->operand()->type();
+    auto inner = residueOf(conversion->operand(), claims);
+    if (!inner) return std::nullopt;
+    if (bitsOf(to) > bitsOf(from)) inner = Residue{settled(*inner, from, claims), 0};
+    const bool keepsValue = inner->bits == 0 && (conversion->isExact() || holdsAllOf(to, from) ||
+                                                 to == indexType(arena_));
+    return Residue{inner->value, keepsValue ? 0 : bitsOf(to)};
+  }
+
+  std::optional<Residue> combined(const Expr* expr, Constraints& claims) {
+    bool wraps = is<Binary>(expr) ? as<Binary>(expr)->wraps() || as<Binary>(expr)->op() == ShiftLeft
+                                  : is<Unary>(expr) && as<Unary>(expr)->wraps();
+    const auto value = combineOperands(expr, [&](const Expr* operand) -> std::optional<Polynomial> {
+      const auto part = residueOf(operand, claims);
+      wraps |= part && part->bits > 0;
+      return part ? std::optional(part->value) : std::nullopt;
+    });
+    return value ? std::optional(Residue{*value, wraps ? bitsOf(expr->type()) : 0}) : std::nullopt;
+  }
+
+  /// The residue is the value if it lies in the range of the type.
+  static Polynomial settled(const Residue& residue, const Type* type, Constraints& claims) {
+    if (residue.bits == 0) return residue.value;
+    const std::int64_t half = residue.bits < 64 ? std::int64_t{1} << (residue.bits - 1) : 0;
+    if (!isSignedInteger(type) || half > 0) claims.push_back(residue.value + (isSignedInteger(type) ? half : 0));
+    if (half > 0) claims.push_back((isSignedInteger(type) ? half : 2 * half) - 1 - residue.value);
+    return residue.value;
+  }
+
+  /// The value of `expr`, under requirements that this adds. An address is only wanted modulo 2^64.
+  std::optional<Polynomial> exactly(const Expr* expr, bool isAddress) {
+    Constraints claims;
+    const auto residue = residueOf(expr, claims);
+    if (!residue) return std::nullopt;
+    const Polynomial value = isAddress && residue->bits == 64 ? residue->value : settled(*residue, expr->type(), claims);
+    const auto couldHold = [&](const Polynomial& claim) { return nest_.couldRequireAt(expr, claim); };
+    if (!std::ranges::all_of(claims, couldHold)) return std::nullopt;
+    for (const Polynomial& claim : claims) nest_.requireAt(expr, claim);
+    return value;
+  }
+
+  /// Products of parameters become parameters, which makes more of them affine.
+  Value asAffine(const Polynomial& polynomial) {
+    Polynomial result;
+    for (const Polynomial::Term& term : polynomial.terms()) {
+      const bool isProduct = term.factors.size() > 1 &&
+          std::ranges::none_of(term.factors, [&](const Variable* factor) { return changed_.contains(factor); });
+      result = result + (isProduct ? nest_.parameter("size", Polynomial({1, term.factors}).toValue(arena_)) * Polynomial(term.coefficient)
+                                   : Polynomial(term));
+    }
+    return result.toValue(arena_);
+  }
+
+  void widenSubscript(Expr* subscript) {
+    if (const auto value = exactly(subscript, true)) {
+      Expr* widened = value->toValue(arena_);
+      subscript->replaceWith(widened);
+    }
+  }
+
+  void widenBound(Expr* bound) {
+    if (const auto value = exactly(bound, false)) {
+      bound->replaceWith(asAffine(*value));
+    } else if (const auto* parts = as<Binary>(bound); parts && (parts->op() >= Min || parts->op() <= Subtract)) {
+      for (Expr* part : parts->operands()) {
+        if (part->type() == bound->type()) widenBound(part);
+      }
+    }
+  }
+
+  void widenComparison(Binary* test) {
+    if (!is<IntegerType>(test->left()->type()) || isInvariant(test, changed_)) return;
+    Constraints unused;
+    if (!residueOf(test->left(), unused) || !residueOf(test->right(), unused)) return;
+    const auto left = exactly(test->left(), false);
+    const auto right = exactly(test->right(), false);
+    if (!left || !right) return;
+    test->setLeft(asAffine(*left));
+    test->setRight(asAffine(*right));
+  }
+
+  /// An unchanging cast or sum becomes a root of its own.
+  void widenBase(Index* index) {
+    Expr* base = index->base();
+    if (!is<PointerType>(base->type()) || !is<Convert, Binary, Select, AddressOf>(base) ||
+        !isInvariant(base, changed_) || !isHarmless(base)) {
+      return;
+    }
+    const std::vector<Variable*> named = freeVariables(base);
+    index->setBase(Value(nest_.parameter(named.empty() ? "pointer" : named.back()->name(), base)));
+  }
+
+  void lift(Expr* condition) {
+    if (const Binary* conjunction = asBinary(condition, And)) {
+      lift(conjunction->left());
+      lift(conjunction->right());
+      return;
+    }
+    const auto* test = as<Binary>(condition);
+    const auto left = test ? exactly(test->left(), false) : std::nullopt;
+    const auto right = test ? exactly(test->right(), false) : std::nullopt;
+    Constraints claims;
+    const bool isUnderstood = left && right &&
+        AffineScope(nest_.loop).addCondition(binary(test->op(), asAffine(*left), asAffine(*right)), true, claims);
+    const auto holds = [&](const Polynomial& claim) { return nest_.requireAt(condition, claim); };
+    if (isUnderstood && std::ranges::all_of(claims, holds)) return;
+    if (isConstant(condition, 1)) return;
+    throw Obstacle{"the counter of an inner loop may wrap around", "count with a signed type", positionOf(condition)};
+  }
+
+  Nest& nest_;
+  Arena& arena_;
+  VariableSet changed_;
+};
+
+}  // namespace
+
+void widenIndices(Nest& nest) {
+  for (Stmt* step : nest.block->statements()) {
+    const auto* require = as<Require>(step);
+    if (require == nullptr) continue;
+    if (isConstant(require->condition(), 0)) throw Obstacle{"its counter wraps around", "count with a signed type"};
+    // The loop may change what the condition mentions, but it is tested before the loop.
+    nest.require(require->condition());
+    step->detach();
+  }
+  Widener(nest).visit(nest.loop);
+  for (Require* require : collect<Require>(nest.loop)) require->detach();
+}
+
+}  // namespace weft

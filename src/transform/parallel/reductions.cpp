@@ -1,0 +1,235 @@
+#include "transform/parallel/reductions.h"
+
+#include "analysis/dataflow/liveness.h"
+#include "analysis/polynomial.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "support/text.h"
+#include "transform/loop/loops.h"
+
+namespace weft {
+namespace {
+
+using enum BinaryOp;
+using enum CarriedScalar::Use;
+
+// The same for any number of threads, so that regrouped sums are too.
+constexpr int kChunks = 128;
+
+std::vector<VariableRef*> usesOf(const Node* tree, const Variable* variable, Role role) {
+  std::vector<VariableRef*> uses = collect<VariableRef>(tree);
+  std::erase_if(uses, [&](VariableRef* use) { return use->variable() != variable || roleOf(use) != role; });
+  return uses;
+}
+
+/// The one operation on the way from a read of a variable up to its assignment, or None.
+BinaryOp operationAbove(const VariableRef* read) {
+  const Type* type = read->type();
+  BinaryOp found = None;
+  const Node* node = read;
+  for (; is<Binary, Convert>(node->parent()); node = node->parent()) {
+    const Type* through = as<Expr>(node->parent())->type();
+    const bool keepsLowBits = is<IntegerType>(type) && is<IntegerType>(through) && bitsOf(through) >= bitsOf(type);
+    if (!keepsLowBits && through != unqualified(read->type())) return None;
+    const auto* step = as<Binary>(node->parent());
+    if (step == nullptr) continue;
+    const BinaryOp op = step->op() == Subtract && step->left() == node ? Add : step->op();
+    const bool canRegroup = op == Add || op == Multiply || (op >= BitAnd && op <= BitXor);
+    if (!canRegroup || (found != None && found != op)) return None;
+    found = op;
+  }
+  const auto* assign = as<Assign>(node->parent());
+  const bool isUpdate = assign && variableOf(assign->target()) == read->variable() &&
+                        usesOf(assign, read->variable(), Role::Read).size() == 1;
+  return isUpdate ? found : None;
+}
+
+/// The ordering by which `if (x op v) { ...; v = x; ... }` replaces v, or None.
+BinaryOp orderingAround(const VariableRef* read) {
+  const auto* test = as<Binary>(read->parent());
+  const auto* branch = test ? as<If>(test->parent()) : nullptr;
+  if (!branch || test->op() < Less || test->op() > GreaterEqual || !branch->whenFalse()->statements().empty()) return None;
+  const Expr* candidate = test->left() == read ? test->right() : test->left();
+  const Statements body = branch->whenTrue()->statements();
+  const bool replaces = std::ranges::any_of(body, [&](const Stmt* stmt) {
+    const Assign* assign = assignmentOf(stmt);
+    return assign && variableOf(assign->target()) == read->variable() && equalTrees(assign->value(), candidate);
+  });
+  const bool onlySetsScalars = std::ranges::all_of(body, [&](const Stmt* stmt) {
+    return assignmentOf(stmt) && variableOf(assignmentOf(stmt)->target());
+  });
+  // A chunk takes the branch more often than the whole loop would, so that must not show.
+  const bool isQuiet = std::ranges::all_of(body, [&](const Stmt* stmt) {
+    const Expr* value = onlySetsScalars ? assignmentOf(stmt)->value() : nullptr;
+    return value && (equalTrees(value, candidate) || isHarmless(value) || isLoad(value));
+  });
+  if (!replaces || !isQuiet || !isInvariant(candidate, changedVariables(branch))) return None;
+  return test->left() == read ? mirrored(test->op()) : test->op();
+}
+
+/// The operation that all reads of the variable agree on, if each goes with exactly one write.
+BinaryOp agreedOperation(const For* loop, const Variable* variable, BinaryOp (*operationAt)(const VariableRef*)) {
+  const std::vector<VariableRef*> reads = usesOf(loop, variable, Role::Read);
+  if (reads.empty() || reads.size() != usesOf(loop, variable, Role::Written).size()) return None;
+  const BinaryOp op = operationAt(reads[0]);
+  return std::ranges::all_of(reads, [&](const VariableRef* read) { return operationAt(read) == op; }) ? op : None;
+}
+
+/// Adds the extreme and its companions, unless one of those is used in any other way.
+void addExtreme(const For* loop, Variable* extreme, BinaryOp op, std::vector<CarriedScalar>& out) {
+  std::vector<const If*> branches;
+  for (const VariableRef* read : usesOf(loop, extreme, Role::Read)) branches.push_back(enclosing<If>(read));
+  std::vector<CarriedScalar> found = {{extreme, Extreme, op}};
+  for (const Stmt* stmt : branches[0]->whenTrue()->statements()) {
+    Variable* companion = variableOf(assignmentOf(stmt)->target());
+    if (companion != extreme) found.push_back({companion, Companion, None, extreme});
+  }
+  for (const CarriedScalar& scalar : found) {
+    const auto setsIt = [&](const If* branch) {
+      return changedVariables(branch).contains(scalar.variable) && branch->whenTrue()->statements().size() == found.size();
+    };
+    if (isWithin(scalar.variable, loop) || !std::ranges::all_of(branches, setsIt) ||
+        usesOf(loop, scalar.variable, Role::Written).size() != branches.size() ||
+        (scalar.variable != extreme && !usesOf(loop, scalar.variable, Role::Read).empty())) {
+      return;
+    }
+  }
+  out.insert(out.end(), found.begin(), found.end());
+}
+
+Value identityOf(BinaryOp op, Type* type) {
+  if (op == Add && is<FloatType>(type)) return Unary::make(type->arena(), type, UnaryOp::Negate, Value(0).typed(type));
+  return Value(op == Multiply ? 1 : op == BitAnd ? -1 : 0).typed(type);
+}
+
+class Chunker {
+ public:
+  Chunker(For* loop, const std::vector<CarriedScalar>& scalars) : b_(loop), loop_(loop), chunk_(b_.variable("chunk")), merged_(b_.variable("chunk")) {
+    for (const CarriedScalar& scalar : scalars) {
+      if (scalar.use == Accumulated) addAccumulator(scalar);
+      if (scalar.use == Extreme || scalar.use == LastValue) addChosen(scalar, scalars);
+    }
+  }
+
+  For* run() {
+    const Value count = b_.let(before_, "count", maximum(normalized(Value(loop_->upper()) - loop_->lower()), 0));
+    const Value chunks = b_.let(before_, "chunks", minimum(count, kChunks));
+    const Value lower = loop_->lower();
+    Statements body = start_;
+    const Value from = b_.let(body, "from", lower + count * Value(chunk_) / chunks);
+    const Value to = b_.let(body, "to", lower + count * (Value(chunk_) + 1) / chunks);
+    body.push_back(loopLike(loop_, from, to, loop_->body()->statements()));
+    body.insert(body.end(), finish_.begin(), finish_.end());
+    For* result = b_.loop(chunk_, 0, chunks, body);
+    result->setAnnotations(loop_->annotations());
+    before_.insert(before_.end(), {result, b_.loop(merged_, 0, chunks, merge_)});
+    replaceWithAll(loop_, before_);
+    return result;
+  }
+
+ private:
+  /// A variable of each chunk, and its value for the chunk that is being merged.
+  std::pair<Variable*, Value> perChunk(const std::string& name, const Value& initial) {
+    Variable* own = b_.let(start_, name, initial);
+    Variable* all = b_.variable(name + "_of_chunk", arrayOf(own->type(), kChunks));
+    before_.push_back(b_.declare(all));
+    finish_.push_back(b_.assign(Value(all)[chunk_], own));
+    return {own, Value(all)[merged_]};
+  }
+
+  /// Integers accumulate without a sign, since a part can overflow where the whole does not.
+  void addAccumulator(const CarriedScalar& scalar) {
+    Variable* variable = scalar.variable;
+    Type* type = variable->type();
+    Type* part = is<FloatType>(type) ? type : integerType(type->arena(), std::max<std::int64_t>(bitsOf(type), 32), false);
+    const auto [own, result] = perChunk(variable->name(), identityOf(scalar.op, part));
+    for (const VariableRef* write : usesOf(loop_, variable, Role::Written)) {
+      auto* update = cast<Assign>(write->parent());
+      update->replaceWith(Assign::make(part->arena(), part, Value(own), accumulated(update->value(), variable, own)));
+    }
+    merge_.push_back(b_.assign(variable, convert(type, binary(scalar.op, convert(part, variable), result))));
+  }
+
+  /// `value` with `own` for `variable`, and the operations between them done in its type.
+  static Value accumulated(Expr* value, const Variable* variable, Variable* own) {
+    if (variableOf(value) == variable) return own;
+    if (!mentions(value, variable)) return convert(own->type(), value);
+    if (const auto* conversion = as<Convert>(value)) return accumulated(conversion->operand(), variable, own);
+    const auto* step = cast<Binary>(value);
+    return binary(step->op(), accumulated(step->left(), variable, own), accumulated(step->right(), variable, own));
+  }
+
+  /// Each chunk starts from the incoming value, and says whether it replaced it. Merging applies
+  /// the loop's own test, so ties and NaNs come out as they would have.
+  void addChosen(const CarriedScalar& scalar, const std::vector<CarriedScalar>& all) {
+    const auto [isSet, wasSet] = perChunk(scalar.variable->name() + "_is_set", b_.truth(false));
+    for (const VariableRef* write : usesOf(loop_, scalar.variable, Role::Written)) {
+      enclosing<Stmt>(write)->insertAfter(b_.assign(isSet, 1));
+    }
+    Value wins = unequal(wasSet, 0);
+    Statements take;
+    for (const CarriedScalar& member : all) {
+      if (&member != &scalar && member.leader != scalar.variable) continue;
+      const auto [own, result] = perChunk(member.variable->name(), member.variable);
+      substitute(loop_, member.variable, own);
+      take.push_back(b_.assign(member.variable, result));
+      if (member.use == Extreme) wins = both(wins, binary(member.op, result, member.variable));
+    }
+    merge_.push_back(b_.when(wins, take));
+  }
+
+  Builder b_;
+  For* loop_;
+  Variable* chunk_;
+  Variable* merged_;
+  Statements before_;
+  Statements start_;
+  Statements finish_;
+  Statements merge_;
+};
+
+}  // namespace
+
+void exposeExtremes(For* loop) {
+  const Builder b(loop);
+  rewrite<Evaluate>(loop, [&](Evaluate* stmt) -> Stmt* {
+    const Assign* assign = assignmentOf(stmt);
+    const auto* select = assign ? as<Select>(assign->value()) : nullptr;
+    Variable* variable = select && select->whenTrue() ? variableOf(assign->target()) : nullptr;
+    if (variable == nullptr || isWithin(variable, loop)) return nullptr;
+    if (variableOf(select->whenFalse()) == variable) return b.when(select->condition(), {b.assign(variable, select->whenTrue())});
+    if (variableOf(select->whenTrue()) != variable) return nullptr;
+    return b.when(logicalNot(select->condition()), {b.assign(variable, select->whenFalse())});
+  });
+}
+
+BinaryOp accumulationOf(const For* loop, const Variable* variable) {
+  const bool isNumber = is<IntegerType, FloatType>(variable->type()) && !isBoolean(variable->type());
+  return isNumber ? agreedOperation(loop, variable, operationAbove) : None;
+}
+
+std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate) {
+  const VariableSet changed = changedVariables(loop);
+  std::vector<Variable*> candidates = freeVariables(loop);
+  std::erase_if(candidates, [&](const Variable* variable) { return !changed.contains(variable) || !isScalar(variable->type()); });
+  std::vector<CarriedScalar> found;
+  for (Variable* variable : candidates) {
+    const BinaryOp ordering = agreedOperation(loop, variable, orderingAround);
+    if (ordering != None) addExtreme(loop, variable, ordering, found);
+  }
+  for (Variable* variable : candidates) {
+    if (std::ranges::count(found, variable, &CarriedScalar::variable) > 0) continue;
+    const BinaryOp op = accumulationOf(loop, variable);
+    if (op != None && (mayReassociate || is<IntegerType>(variable->type()))) {
+      found.push_back({variable, Accumulated, op});
+    } else if (!readsIncoming(loop->body(), variable)) {
+      found.push_back({variable, LastValue});
+    }
+  }
+  return found;
+}
+
+For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars) { return Chunker(loop, scalars).run(); }
+
+}  // namespace weft

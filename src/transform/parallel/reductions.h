@@ -1,0 +1,41 @@
+// Scalars that pass through a loop in a way that threads can share.
+#pragma once
+
+#include "analysis/effects/effects.h"
+#include "ir/builder.h"
+
+namespace weft {
+
+struct CarriedScalar {
+  enum class Use : std::uint8_t {
+    /// `v = v op x`, for an operation that may be regrouped.
+    Accumulated,
+    /// `if (x op v) v = x`, for an ordering.
+    Extreme,
+    /// Set along with an extreme, like the position of a maximum.
+    Companion,
+    /// Never read from an earlier iteration, but wanted after the loop.
+    LastValue
+  };
+
+  Variable* variable;
+  Use use;
+  BinaryOp op = BinaryOp::None;
+  /// The extreme that a companion follows.
+  Variable* leader = nullptr;
+};
+
+/// Writes `v = x > v ? x : v` as an if, which is the form that is looked for.
+void exposeExtremes(For* loop);
+
+/// The scalars from outside that the loop assigns in one of these ways.
+std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate);
+
+/// The operation by which the loop accumulates into `variable`, whatever its type, or None.
+BinaryOp accumulationOf(const For* loop, const Variable* variable);
+
+/// Cuts the loop into a fixed number of chunks, each with its own copy of the scalars, and combines
+/// the copies in order afterwards. Returns the loop over chunks, which carries nothing.
+For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars);
+
+}  // namespace weft

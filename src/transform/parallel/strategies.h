@@ -1,0 +1,54 @@
+// The ways of speeding up a loop. Each returns whether it applied, and if not changes nothing.
+// parallelize.cpp tries them in turn.
+#pragma once
+
+#include "transform/nest/versioning.h"
+
+namespace weft {
+
+/// Tries every strategy on `loop`, and with `orInside`, failing that, on the loops inside it.
+bool planLoop(For* loop, Workbench& bench, bool orInside);
+
+/// Distributes the loop until a contraction stands alone, and runs that in register blocks.
+bool planRegisterBlocks(For* loop, Workbench& bench);
+
+/// Tiles a nest whose outer loop is sequential, and runs the tiles in a pipeline. With
+/// `needsContraction`, only if most tiles can then run in register blocks.
+bool planTiles(For* loop, Workbench& bench, bool needsContraction);
+
+/// Shares the iterations among threads, if they are independent apart from reductions.
+bool planThreads(For* loop, Workbench& bench);
+
+/// Splits the loop around the one iteration that all the others depend on.
+bool planSplit(For* loop, Workbench& bench);
+
+/// Separates the statements that can run in parallel from those that cannot.
+bool planDistribution(For* loop, Workbench& bench);
+
+/// Moves an independent inner loop outwards, for threads.
+bool planInterchange(For* loop, Workbench& bench);
+
+/// Improves locality and vector use on one thread. Returns the loop that now stands for `loop`,
+/// which is independent if `loop` was. Sets `hasGained` if the host could not have done as well.
+For* planOneThread(For* loop, Workbench& bench, bool& hasGained);
+
+/// The same for each loop directly inside `stmt`.
+void planInnerLoops(const Stmt* stmt, Workbench& bench, bool& hasGained);
+
+// Shared by the strategies.
+
+/// Hands an independent loop with `work` cycles in all to the threads.
+void markParallel(For* loop, const Value& work, Workbench& bench);
+
+bool isIndependent(const For* loop, Workbench& bench);
+
+/// Makes accumulators that live in scalars into array elements, so that contractions show.
+void exposeContractions(For* loop, Workbench& bench);
+
+/// Distributes inner loops first. Returns the pieces.
+std::vector<For*> distributeFully(For* loop, DependenceSolver& solver);
+
+/// The least work, in cycles, for which threads pay; runtime/arithmetic.h has the same figure.
+constexpr std::int64_t kWorkForThreads = 40000;
+
+}  // namespace weft

@@ -1,0 +1,135 @@
+#include "analysis/effects/effects.h"
+#include "ir/builder.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "transform/scalar/scalar.h"
+
+namespace weft {
+namespace {
+
+using enum BinaryOp;
+
+bool isTruthValue(const Expr* expr) {
+  const auto* test = as<Binary>(expr);
+  return is<IntConstant>(expr) ? isConstant(expr, 0) || isConstant(expr, 1)
+                               : test && test->op() >= Less && test->op() <= Or;
+}
+
+bool pointsToSame(const Expr* left, const Expr* right) {
+  return is<PointerType>(left->type()) && is<PointerType, ArrayType>(right->type()) &&
+         unqualified(elementOf(left->type())) == unqualified(elementOf(right->type()));
+}
+
+/// A pointer as an array, or another pointer, and an offset in elements.
+std::pair<Expr*, Value> splitAddress(Expr* pointer) {
+  const Value zero = Builder(pointer).integer(0);
+  if (const auto* conversion = as<Convert>(pointer); conversion && pointsToSame(pointer, conversion->operand()) &&
+      elementOf(pointer->type())->isVolatile() == elementOf(conversion->operand()->type())->isVolatile()) {
+    return splitAddress(conversion->operand());
+  }
+  if (const auto* sum = as<Binary>(pointer); sum && (sum->op() == Add || sum->op() == Subtract)) {
+    const bool isLeft = is<PointerType>(sum->left()->type());
+    const auto [base, offset] = splitAddress(isLeft ? sum->left() : sum->right());
+    const Value amount = toIndex(isLeft ? sum->right() : sum->left());
+    return {base, sum->op() == Add ? offset + amount : offset - amount};
+  }
+  const auto* element = is<AddressOf>(pointer) ? as<Index>(as<AddressOf>(pointer)->place()) : nullptr;
+  if (element == nullptr || is<VectorType>(element->base()->type())) return {pointer, zero};
+  const std::vector<Expr*> subscripts = element->subscripts();
+  Value array = element->base();
+  for (Expr* subscript : std::span(subscripts).first(subscripts.size() - 1)) array = array[subscript];
+  return {array, toIndex(subscripts.back())};
+}
+
+Expr* foldIndex(Index* index) {
+  const std::vector<Expr*> subscripts = index->subscripts();
+  Expr* base = index->base();
+  if (!isPure(index)) return nullptr;
+  std::optional<Value> place;
+  if (is<AddressOf>(base) && isConstant(subscripts[0], 0)) {
+    place = as<AddressOf>(base)->place();
+  } else if (is<Index>(base) && is<ArrayType>(base->type())) {
+    place = Value(base)[subscripts[0]];
+  } else if (const auto [array, offset] = splitAddress(base); array != base) {
+    place = Value(array)[offset + toIndex(subscripts[0])];
+  } else {
+    return nullptr;
+  }
+  for (Expr* subscript : std::span(subscripts).subspan(1)) place = (*place)[subscript];
+  return *place;
+}
+
+Expr* foldBinary(Binary* operation) {
+  const BinaryOp op = operation->op();
+  Expr* left = operation->left();
+  Expr* right = operation->right();
+  if (op == Comma) return nullptr;
+  if (pointsToSame(left, right) && (op == Subtract || isComparison(op)) && isPure(operation)) {
+    const auto [leftBase, leftOffset] = splitAddress(left);
+    const auto [rightBase, rightOffset] = splitAddress(right);
+    return equalTrees(leftBase, rightBase) ? binary(op, leftOffset, rightOffset).get() : nullptr;
+  }
+  if ((!is<IntConstant>(left) && !is<IntConstant>(right)) || !isPure(operation)) return nullptr;
+  if ((op == And || op == Or) && !(isTruthValue(left) && isTruthValue(right))) return nullptr;
+  Expr* result = binary(op, left, right);
+  const bool isSimpler = is<IntConstant>(result) || result == left || result == right;
+  return isSimpler && unqualified(result->type()) == operation->type() ? result : nullptr;
+}
+
+Expr* foldUnary(const Unary* unary) {
+  const auto value = constantOf(unary->operand());
+  if (!value || bitsOf(unary->operand()->type()) > 64 || unary->op() > UnaryOp::Not) return nullptr;
+  const auto bits = static_cast<std::uint64_t>(*value);
+  const UnaryOp op = unary->op();
+  return Value(op == UnaryOp::Negate ? -bits : op == UnaryOp::Complement ? ~bits : bits == 0 ? 1 : 0).typed(unary->type());
+}
+
+Expr* foldConversion(Convert* conversion) {
+  Expr* operand = conversion->operand();
+  if (!is<IntegerType>(conversion->type()) || !is<IntConstant, Convert>(operand)) return nullptr;
+  Expr* result = convert(conversion->type(), operand);
+  const bool isSame = is<Convert>(result) && equalTrees(as<Convert>(result)->operand(), operand);
+  return isSame ? nullptr : result;
+}
+
+Expr* foldExpression(Expr* expr) {
+  if (auto* index = as<Index>(expr)) return foldIndex(index);
+  if (auto* operation = as<Binary>(expr)) return foldBinary(operation);
+  if (const auto* unary = as<Unary>(expr)) return foldUnary(unary);
+  if (auto* conversion = as<Convert>(expr)) return foldConversion(conversion);
+  if (const auto* select = as<Select>(expr); select && select->whenTrue() && !holds<Label>(select)) {
+    const auto value = constantOf(select->condition());
+    return !value ? nullptr : *value != 0 ? select->whenTrue() : select->whenFalse();
+  }
+  const Variable* variable = variableOf(expr);
+  const bool isNamedConstant = variable && variable->type()->isConst() && !variable->type()->isVolatile() &&
+      !variable->isSpecial() && roleOf(expr) == Role::Read && is<IntConstant, FloatConstant>(variable->initializer());
+  return isNamedConstant ? clone(variable->initializer()) : nullptr;
+}
+
+}  // namespace
+
+int foldConstants(Block* root) {
+  const int folded = rewrite<Expr>(root, foldExpression);
+  return folded + rewrite<If>(root, [](If* branch) -> Stmt* {
+    const auto value = constantOf(branch->condition());
+    if (!value || holds<Label, Case>(branch)) return nullptr;
+    return *value != 0 ? branch->whenTrue() : branch->whenFalse();
+  });
+}
+
+int simplifyScalars(Block* root, Overlap overlap) {
+  constexpr int kMostRounds = 8;
+  int total = 0;
+  for (int round = 0; round < kMostRounds; ++round) {
+    int changes = propagateValues(root, overlap);
+    changes += foldConstants(root);
+    changes += removeDeadAssignments(root);
+    if (changes == 0) break;
+    total += changes;
+  }
+  return total;
+}
+
+}  // namespace weft

@@ -1,0 +1,159 @@
+#!/usr/bin/env python3
+"""Check that programs print the same and end the same way built by weftcc as by gcc.
+
+    compare.py tests/hazards/*.c
+    compare.py --random 0:200 --least-transformed 0.5
+    compare.py --csmith 0:50 --weft-flags=--weft-backend=c
+
+Each program runs on 1, 2 and 7 threads, and once more built with --weft-schedule=reverse. One
+that gcc cannot build, or whose gcc build crashes or hangs, is skipped. A file named *-omp.c gets
+-fopenmp. WEFT_BIN names the folder that holds weftcc (default: build/bin).
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import random_nests
+
+WEFTCC = str(Path(os.environ.get("WEFT_BIN", "build/bin"), "weftcc").resolve())
+Outcome = tuple[int, bytes] | None
+
+
+@dataclass
+class Case:
+    name: str
+    source: Callable[[Path], Path]
+    flags: list[str]
+
+
+@dataclass
+class Result:
+    verdict: str
+    loops: int = 0
+    modelled: int = 0
+    is_transformed: bool = False
+    actions: frozenset[str] = frozenset()
+
+
+def execute(command: list[str], folder: Path, seconds: float, threads: str = "1") -> Outcome:
+    """Returns None if the command does not end in time."""
+    environment = {**os.environ, "OMP_NUM_THREADS": threads}
+    try:
+        done = subprocess.run(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL,
+            capture_output=True, timeout=seconds, check=False,
+        )  # fmt: skip
+    except subprocess.TimeoutExpired:
+        return None
+    return done.returncode, done.stdout + (done.stderr if command[0] == WEFTCC else b"")
+
+
+def random_source(seed: int, folder: Path) -> Path:
+    (folder / "program.c").write_text(random_nests.program(seed))
+    return folder / "program.c"
+
+
+def csmith_source(seed: int, folder: Path) -> Path:
+    execute(["csmith", "--seed", str(seed), "-o", "program.c"], folder, 60)
+    return folder / "program.c"
+
+
+def given_source(path: Path, _folder: Path) -> Path:
+    return path.resolve()
+
+
+def actions_in(remarks: str) -> frozenset[str]:
+    verdicts = [line.split(": parallel: ")[1] for line in remarks.splitlines() if ": parallel: " in line]
+    return frozenset(action.split(" '")[0] for verdict in verdicts for action in verdict.split("; "))
+
+
+def judge(case: Case, args: argparse.Namespace) -> Result:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rest = [*case.flags, "-w", "-ffp-contract=off", str(case.source(folder)), "-lm", "-pthread", "-o", "a"]
+        built = execute(["gcc", *shlex.split(args.gcc_flags or args.flags), *rest], folder, 120)
+        expected = execute(["./a"], folder, args.timeout) if built and built[0] == 0 else None
+        if expected is None or expected[0] < 0:
+            return Result("skipped")
+        weft = [WEFTCC, "--weft-strict", "--weft-explain", "--weft-stats=stats", *shlex.split(args.weft_flags)]
+        result = Result("passed")
+        for schedule, counts in (["--weft-schedule=reverse"], ["1"]), ([], ["1", "2", "7"]):
+            built = execute([*weft, *schedule, *shlex.split(args.flags), *rest], folder, 120)
+            if built is None or built[0] != 0:
+                return Result(f"does not build {schedule}: {built[1].decode(errors='replace')[:400] if built else 'timeout'}")
+            stats = json.loads((folder / "stats").read_text().splitlines()[-1])
+            result.loops, result.modelled = stats["loops"], stats["modelled"]
+            remarks = built[1].decode(errors="replace")
+            own = remarks if args.random is None else remarks_on_nests(remarks, folder / "program.c")
+            result.actions |= actions_in(own)
+            result.is_transformed = bool(actions_in(own))
+            for threads in counts if stats["changes"] else ["1"]:
+                if execute(["./a"], folder, 5 * args.timeout, threads) != expected:
+                    return Result(f"differs with {threads} threads {schedule}")
+            if not stats["changes"]:
+                break
+        return result
+
+
+def remarks_on_nests(remarks: str, source: Path) -> str:
+    """Leaves out the loops that every generated program has."""
+    lines = source.read_text().splitlines()
+    first = next(number for number, line in enumerate(lines) if "void nest0(" in line)
+    last = next(number for number, line in enumerate(lines) if line.startswith("int main"))
+    located = [line for line in remarks.splitlines() if line.startswith(str(source))]
+    return "\n".join(line for line in located if first < int(line.split(":")[1]) <= last)
+
+
+def seeds(text: str) -> range:
+    first, end = text.split(":")
+    return range(int(first), int(end))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("programs", nargs="*", type=Path)
+    parser.add_argument("--random", type=seeds, metavar="FIRST:END", help="seeds of random loop nests")
+    parser.add_argument("--csmith", type=seeds, metavar="FIRST:END", help="seeds of Csmith programs")
+    parser.add_argument("--flags", default="-O3 -march=native", help="for both compilers")
+    parser.add_argument("--gcc-flags", help="for gcc, in place of --flags")
+    parser.add_argument("--weft-flags", default="")
+    parser.add_argument("--timeout", type=float, default=10)
+    parser.add_argument("--least-transformed", type=float, default=0, help="share of programs")
+    parser.add_argument("--least-modelled", type=float, default=0, help="share of loops")
+    args = parser.parse_args()
+
+    cases = [Case(p.name, partial(given_source, p), ["-fopenmp"] * p.stem.endswith("-omp")) for p in args.programs]
+    cases += [Case(f"random {seed}", partial(random_source, seed), []) for seed in args.random or []]
+    cases += [Case(f"csmith {seed}", partial(csmith_source, seed), ["-I/usr/include/csmith"]) for seed in args.csmith or []]
+    results = []
+    with ThreadPoolExecutor(int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))) as pool:
+        for case, result in zip(cases, pool.map(lambda case: judge(case, args), cases), strict=True):
+            results.append(result)
+            if result.verdict not in ("passed", "skipped"):
+                print(f"{case.name}: {result.verdict}", flush=True)
+
+    verdicts = Counter(result.verdict for result in results)
+    passed, skipped = verdicts["passed"], verdicts["skipped"]
+    transformed = sum(result.is_transformed for result in results)
+    loops, modelled = sum(r.loops for r in results), sum(r.modelled for r in results)
+    for action, count in Counter(action for result in results for action in result.actions).most_common():
+        print(f"{count:6} {action}")
+    print(f"{transformed} programs transformed; {modelled} of {loops} loops modelled")
+    print(f"{passed} passed, {len(results) - passed - skipped} failed, {skipped} skipped")
+    is_enough = transformed >= args.least_transformed * passed and modelled >= args.least_modelled * loops
+    return 0 if passed > 0 and passed + skipped == len(results) and is_enough else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
