@@ -14,7 +14,6 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-option(WEFT_TESTS "Build the tests" ON)
 set(WEFT_LLVM /usr/lib/llvm-19 CACHE PATH "Where LLVM and Clang 19 are installed")
 
 find_program(CCACHE ccache)
@@ -28,11 +27,10 @@ find_package(CLI11 REQUIRED)
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
                     -fno-semantic-interposition)
-# gcc 12 reports overlaps and overreads that do not exist in std::string and std::vector.
+# gcc 12 reports overlaps that do not exist in std::string.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 add_subdirectory(src)
 add_subdirectory(tools)
-if(WEFT_TESTS)
-  add_subdirectory(tests/unit)
-endif()
+enable_testing()
+add_subdirectory(tests)

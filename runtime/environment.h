@@ -3,7 +3,7 @@
 #ifndef WEFT_ENVIRONMENT
 #define WEFT_ENVIRONMENT
 
-extern int *weft_errno_location(void) __asm__("__errno_location");
+extern int* weft_errno_location(void) __asm__("__errno_location");
 
 #ifdef __x86_64__
 static __inline__ unsigned long weft_csr(void) {
@@ -56,7 +56,7 @@ static __inline__ struct weft_environment weft_capture(void) {
 }
 
 /* Returns the worker's own state, for weft_leave. */
-static __inline__ struct weft_environment weft_enter(struct weft_environment *caller) {
+static __inline__ struct weft_environment weft_enter(struct weft_environment* caller) {
   struct weft_environment own = weft_capture();
   weft_set_mode(caller->mode);
   weft_set_status(__atomic_load_n(&caller->status, __ATOMIC_RELAXED));
@@ -64,8 +64,8 @@ static __inline__ struct weft_environment weft_enter(struct weft_environment *ca
   return own;
 }
 
-static __inline__ void weft_report_errno(struct weft_environment *caller, long rank) {
-  int *error = weft_errno_location();
+static __inline__ void weft_report_errno(struct weft_environment* caller, long rank) {
+  int* error = weft_errno_location();
   unsigned long mine = (unsigned long)(rank + 1) << 32 | (unsigned)*error;
   unsigned long latest = 0;
   while (*error != 0 && latest < mine &&
@@ -75,7 +75,7 @@ static __inline__ void weft_report_errno(struct weft_environment *caller, long r
   *error = 0;
 }
 
-static __inline__ void weft_leave(struct weft_environment *caller, struct weft_environment *own,
+static __inline__ void weft_leave(struct weft_environment* caller, struct weft_environment* own,
                                   long rank) {
   weft_report_errno(caller, rank);
   if (weft_status() != __atomic_load_n(&caller->status, __ATOMIC_RELAXED)) {
@@ -85,7 +85,7 @@ static __inline__ void weft_leave(struct weft_environment *caller, struct weft_e
   weft_set_status(own->status);
 }
 
-static __inline__ void weft_resume(const struct weft_environment *caller) {
+static __inline__ void weft_resume(const struct weft_environment* caller) {
   weft_set_status(caller->status);
   *weft_errno_location() = (int)(caller->error & 0xffffffffUL);
 }

@@ -3,31 +3,31 @@
 #define WEFT_MEMORY
 
 /* Returns null, with errno untouched, when there is not enough. */
-static __inline__ void *weft_allocate(long bytes) {
+static __inline__ void* weft_allocate(long bytes) {
   const int error = *weft_errno_location();
-  void *memory = bytes < 0 || bytes > 1L << 40 ? 0 : __builtin_malloc((unsigned long)bytes);
+  void* memory = bytes < 0 || bytes > 1L << 40 ? 0 : __builtin_malloc((unsigned long)bytes);
   *weft_errno_location() = error;
   return memory;
 }
 
-static __inline__ void weft_release(void *memory) { __builtin_free(memory); }
+static __inline__ void weft_release(void* memory) { __builtin_free(memory); }
 
 struct weft_interval {
   long begin, end, is_written;
 };
 
-extern void weft_sort(void *, unsigned long, unsigned long, int (*)(const void *, const void *))
-    __asm__("qsort");
+extern void weft_sort(void*, unsigned long, unsigned long,
+                      int (*)(const void*, const void*)) __asm__("qsort");
 
-static __inline__ int weft_compare_intervals(const void *left, const void *right) {
-  const long a = ((const struct weft_interval *)left)->begin;
-  const long b = ((const struct weft_interval *)right)->begin;
+static __inline__ int weft_compare_intervals(const void* left, const void* right) {
+  const long a = ((const struct weft_interval*)left)->begin;
+  const long b = ((const struct weft_interval*)right)->begin;
   return (a > b) - (a < b);
 }
 
 /* Whether no written interval meets another interval. Reorders them. */
-static __inline__ int weft_rows_are_disjoint(long *triples, long count) {
-  struct weft_interval *intervals = (struct weft_interval *)triples;
+static __inline__ int weft_rows_are_disjoint(long* triples, long count) {
+  struct weft_interval* intervals = (struct weft_interval*)triples;
   long any_end = -__LONG_MAX__, written_end = -__LONG_MAX__, at;
   const int error = *weft_errno_location();
   weft_sort(intervals, (unsigned long)count, sizeof *intervals, weft_compare_intervals);

@@ -9,7 +9,7 @@
 #else
 #define WEFT_OPENMP(name) __asm__(name) __attribute__((weak))
 #endif
-extern void weft_omp_parallel(void (*)(void *), void *, unsigned, unsigned)
+extern void weft_omp_parallel(void (*)(void*), void*, unsigned, unsigned)
     WEFT_OPENMP("GOMP_parallel");
 extern int weft_omp_max_threads(void) WEFT_OPENMP("omp_get_max_threads");
 extern int weft_omp_level(void) WEFT_OPENMP("omp_get_level");
@@ -34,14 +34,14 @@ __attribute__((weak, visibility("hidden"))) struct {
   int is_busy;
 } weft_thread_pool;
 
-typedef void weft_task(void **arguments, long from, long to, long worker, void *job);
+typedef void weft_task(void** arguments, long from, long to, long worker, void* job);
 
 struct weft_job {
-  weft_task *task;
-  void **arguments;
+  weft_task* task;
+  void** arguments;
   long lower, upper, chunk_size, chunks, workers;
   /* For a pipeline, how far each recent iteration has come. */
-  struct weft_counter *progress;
+  struct weft_counter* progress;
   struct weft_environment environment;
   /* Each worker has its own run of chunks, for locality, and then helps the others. */
   struct weft_counter {
@@ -71,25 +71,25 @@ static __inline__ int weft_claim_threads(long work) {
   return 0;
 }
 
-static __inline__ void weft_run_chunk(struct weft_job *job, long chunk, long worker) {
+static __inline__ void weft_run_chunk(struct weft_job* job, long chunk, long worker) {
   long from = job->lower + chunk * job->chunk_size;
   job->task(job->arguments, from, weft_min(from + job->chunk_size, job->upper), worker, job);
 }
 
 /* Progress only grows, even when a later iteration reuses the counter. */
-static __inline__ long weft_progress_mark(const struct weft_job *job, long iteration, long stage) {
+static __inline__ long weft_progress_mark(const struct weft_job* job, long iteration, long stage) {
   return ((iteration - job->lower + 1) << 32) + stage;
 }
 
-static __inline__ void weft_advance(void *pipeline, long iteration, long stage) {
-  struct weft_job *job = (struct weft_job *)pipeline;
+static __inline__ void weft_advance(void* pipeline, long iteration, long stage) {
+  struct weft_job* job = (struct weft_job*)pipeline;
   if (!job->progress) return;
   __atomic_store_n(&job->progress[(iteration - job->lower) % weft_pipeline_window].next,
                    weft_progress_mark(job, iteration, stage), __ATOMIC_RELEASE);
 }
 
-static __inline__ void weft_await(void *pipeline, long iteration, long stage) {
-  struct weft_job *job = (struct weft_job *)pipeline;
+static __inline__ void weft_await(void* pipeline, long iteration, long stage) {
+  struct weft_job* job = (struct weft_job*)pipeline;
   long spins = 0;
   if (!job->progress || iteration == job->lower) return;
   while (__atomic_load_n(&job->progress[(iteration - 1 - job->lower) % weft_pipeline_window].next,
@@ -98,8 +98,8 @@ static __inline__ void weft_await(void *pipeline, long iteration, long stage) {
   }
 }
 
-static void weft_work(void *shared) {
-  struct weft_job *job = (struct weft_job *)shared;
+static void weft_work(void* shared) {
+  struct weft_job* job = (struct weft_job*)shared;
   struct weft_environment own = weft_enter(&job->environment);
   const long me = weft_omp_thread(), queues = job->progress ? 1 : job->workers;
   const long last_stage = 0x7fffffff;
@@ -117,7 +117,7 @@ static void weft_work(void *shared) {
   weft_leave(&job->environment, &own, 0);
 }
 
-static __inline__ void weft_run(struct weft_job *job, long work) {
+static __inline__ void weft_run(struct weft_job* job, long work) {
   struct weft_counter queues[weft_most_workers];
   long at;
   if (job->chunks < 2 || !weft_claim_threads(work)) {
@@ -134,7 +134,7 @@ static __inline__ void weft_run(struct weft_job *job, long work) {
   __atomic_store_n(&weft_thread_pool.is_busy, 0, __ATOMIC_RELEASE);
 }
 
-static __inline__ void weft_parallel_for(weft_task *task, void **arguments, long lower, long upper,
+static __inline__ void weft_parallel_for(weft_task* task, void** arguments, long lower, long upper,
                                          long work) {
   const long wanted = weft_max(1, weft_min(work / weft_chunk_work, weft_most_chunks));
   struct weft_job job = {task, arguments, lower, upper, 0, 0, 0, 0, {0, 0, 0}, 0};
@@ -147,7 +147,7 @@ static __inline__ void weft_parallel_for(weft_task *task, void **arguments, long
 }
 
 /* For testing: one iteration at a time, last first. */
-static __inline__ void weft_reverse_for(weft_task *task, void **arguments, long lower, long upper,
+static __inline__ void weft_reverse_for(weft_task* task, void** arguments, long lower, long upper,
                                         long work) {
   struct weft_environment caller = weft_capture(), own = weft_enter(&caller);
   long at;
@@ -160,10 +160,11 @@ static __inline__ void weft_reverse_for(weft_task *task, void **arguments, long 
   weft_resume(&caller);
 }
 
-static __inline__ void weft_pipeline(weft_task *task, void **arguments, long lower, long upper,
+static __inline__ void weft_pipeline(weft_task* task, void** arguments, long lower, long upper,
                                      long work) {
   struct weft_counter progress[weft_pipeline_window] = {{0}};
-  struct weft_job job = {task, arguments, lower, upper, 1, upper - lower, 0, progress, {0, 0, 0}, 0};
+  struct weft_job job = {task,          arguments, lower,    upper,     1,
+                         upper - lower, 0,         progress, {0, 0, 0}, 0};
   weft_run(&job, work);
 }
 

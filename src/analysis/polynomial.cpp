@@ -41,7 +41,8 @@ std::vector<Variable*> Polynomial::variables() const {
 }
 
 bool Polynomial::mentions(const Variable* variable) const {
-  return std::ranges::any_of(terms_, [&](const Term& term) { return contains(term.factors, variable); });
+  return std::ranges::any_of(terms_,
+                             [&](const Term& term) { return contains(term.factors, variable); });
 }
 
 bool Polynomial::isAffine() const {
@@ -49,7 +50,8 @@ bool Polynomial::isAffine() const {
 }
 
 std::int64_t Polynomial::constantTerm() const {
-  const auto found = std::ranges::find_if(terms_, [](const Term& term) { return term.factors.empty(); });
+  const auto found =
+      std::ranges::find_if(terms_, [](const Term& term) { return term.factors.empty(); });
   return found == terms_.end() ? 0 : found->coefficient;
 }
 
@@ -108,7 +110,8 @@ Value Polynomial::toValue(Arena& arena) const {
   for (const Term& term : ordered) {
     const bool subtracts = term.coefficient < 0 && !(term.factors.empty() && isConstant(sum, 0));
     Value product = b.integer(subtracts ? -term.coefficient : term.coefficient);
-    for (Variable* factor : term.factors) product = product * convertExactly(indexType(arena), factor);
+    for (Variable* factor : term.factors)
+      product = product * convertExactly(indexType(arena), factor);
     if (subtracts && isConstant(sum, 0)) {
       sum = Unary::make(arena, indexType(arena), UnaryOp::Negate, product);
     } else {
@@ -129,11 +132,16 @@ std::optional<Polynomial> combineOperands(
   if (binary == nullptr || !is<IntegerType>(binary->left()->type())) return std::nullopt;
   const BinaryOp op = binary->op();
   const std::int64_t shift = op == ShiftLeft ? constantOf(binary->right()).value_or(-1) : -1;
-  if (op != Add && op != Subtract && op != Multiply && (shift < 0 || shift > 30)) return std::nullopt;
+  if (op != Add && op != Subtract && op != Multiply && (shift < 0 || shift > 30))
+    return std::nullopt;
   const auto left = read(binary->left());
-  const auto right = !left ? left : op == ShiftLeft ? Polynomial(1L << shift) : read(binary->right());
+  const auto right = !left             ? left
+                     : op == ShiftLeft ? Polynomial(1L << shift)
+                                       : read(binary->right());
   if (!left || !right) return std::nullopt;
-  const Polynomial result = op == Add ? *left + *right : op == Subtract ? *left - *right : *left * *right;
+  const Polynomial result = op == Add        ? *left + *right
+                            : op == Subtract ? *left - *right
+                                             : *left * *right;
   const bool fits = std::ranges::all_of(result.terms(), isModest, &Polynomial::Term::coefficient);
   return fits ? std::optional(result) : std::nullopt;
 } catch (const WorkLimit&) {
@@ -148,11 +156,13 @@ std::optional<Polynomial> polynomialOf(const Expr* expr) {
   }
   if (Variable* variable = variableOf(expr)) return variable;
   if (const auto* conversion = as<Convert>(expr)) {
-    const bool keepsValue = conversion->isExact() || holdsAllOf(expr->type(), conversion->operand()->type());
+    const bool keepsValue =
+        conversion->isExact() || holdsAllOf(expr->type(), conversion->operand()->type());
     return keepsValue ? polynomialOf(conversion->operand()) : std::nullopt;
   }
   // gcc defines a left shift into the sign bit.
-  const bool canWrap = (is<Binary>(expr) && as<Binary>(expr)->wraps()) || asBinary(expr, BinaryOp::ShiftLeft) ||
+  const bool canWrap = (is<Binary>(expr) && as<Binary>(expr)->wraps()) ||
+                       asBinary(expr, BinaryOp::ShiftLeft) ||
                        (is<Unary>(expr) && as<Unary>(expr)->wraps());
   return canWrap ? std::nullopt : combineOperands(expr, polynomialOf);
 }

@@ -33,13 +33,17 @@ class Polynomial {
   /// What multiplies `variable`, taken once out of each term that has it.
   Polynomial coefficientOf(const Variable* variable) const;
   /// The same for an affine polynomial.
-  std::int64_t slopeOf(const Variable* variable) const { return coefficientOf(variable).constantTerm(); }
+  std::int64_t slopeOf(const Variable* variable) const {
+    return coefficientOf(variable).constantTerm();
+  }
   Polynomial with(const Variable* variable, const Polynomial& value) const;
 
   /// Arithmetic throws WorkLimit if a coefficient overflows.
   friend Polynomial operator+(Polynomial left, const Polynomial& right);
   friend Polynomial operator*(const Polynomial& left, const Polynomial& right);
-  friend Polynomial operator-(const Polynomial& left, const Polynomial& right) { return left + right * -1; }
+  friend Polynomial operator-(const Polynomial& left, const Polynomial& right) {
+    return left + right * -1;
+  }
   friend bool operator==(const Polynomial& left, const Polynomial& right) {
     return (left - right).terms_.empty();
   }

@@ -41,14 +41,18 @@ class Program {
       files = readTextForm(arena, path, contents);
       return;
     }
-    const Words recorded = request.database.empty() ? Words() : recordedFlags(request.database, path);
+    const Words recorded =
+        request.database.empty() ? Words() : recordedFlags(request.database, path);
     const CommandLine command(Words{"-O2"} + recorded + request.flags);
     const Host host(command);
-    if (!host.objection().empty()) throw InputError({path}, "Weft cannot help, since " + host.objection());
+    if (!host.objection().empty())
+      throw InputError({path}, "Weft cannot help, since " + host.objection());
     if (files == nullptr) files = FileSet::make(arena, host.describeMachine(arena));
     // Without this, a function that Clang cannot parse would merely be opaque.
-    const Outcome checked = Process(command.weft.host + command.wordsFor({Purpose::Preprocessing, Purpose::Code}) +
-                                    Words{"-w", "-fsyntax-only", "-xc", path}).finish();
+    const Outcome checked =
+        Process(command.weft.host + command.wordsFor({Purpose::Preprocessing, Purpose::Code}) +
+                Words{"-w", "-fsyntax-only", "-xc", path})
+            .finish();
     if (checked.status != 0) {
       std::cerr << checked.errors;
       throw InputError({path}, "the host compiler rejects this file");
@@ -78,10 +82,12 @@ void explain(const Request& request) {
 void translate(const Request& request) {
   Program program(request, std::nullopt, {.isPortable = !request.isTuned}, false);
   const bool intoFolder = program.units.size() > 1 || fs::is_directory(request.output);
-  if (intoFolder && request.output == "-") throw InputError("several files need a folder: -o FOLDER");
+  if (intoFolder && request.output == "-")
+    throw InputError("several files need a folder: -o FOLDER");
   std::map<fs::path, std::string> outputs;
   for (auto& [unit, report] : program.units) {
-    const fs::path path = intoFolder ? request.output / fs::path(unit->path()).filename() : fs::path(request.output);
+    const fs::path path =
+        intoFolder ? request.output / fs::path(unit->path()).filename() : fs::path(request.output);
     if (!outputs.emplace(path, generateTranslation(unit, request.isTuned, report)).second) {
       throw InputError({path}, "two inputs have this name");
     }
@@ -101,11 +107,12 @@ void optimize(const Request& request) {
     return;
   }
   const Program program(request, Words(), {}, true);
-  writeFile(request.output, request.output.ends_with(".c") ? asWholeProgram(program) : writeTextForm(program.files));
+  writeFile(request.output, request.output.ends_with(".c") ? asWholeProgram(program)
+                                                           : writeTextForm(program.files));
 }
 
 void print(const Request& request) {
-  const Program program(request, Words(), {}, true);
+  const Program program(request, request.format == "deps" ? Words{"normalize"} : Words(), {}, true);
   writeFile(request.output, request.format == "c"      ? asWholeProgram(program)
                             : request.format == "deps" ? viewDependences(program.files)
                                                        : writeTextForm(program.files));

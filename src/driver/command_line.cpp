@@ -27,11 +27,48 @@ Words withResponseFiles(const Words& words, int depth) {
 }
 
 bool takesSeparateValue(std::string_view flag) {
-  return isOneOf(flag, {"-o", "-x", "-I", "-D", "-U", "-A", "-include", "-imacros", "-isystem",
-      "-iquote", "-idirafter", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-isysroot",
-      "-imultilib", "-Xpreprocessor", "-MF", "-MT", "-MQ", "-L", "-l", "-Xlinker", "-u", "-T", "-e",
-      "-z", "-Xassembler", "-Xclang", "-mllvm", "-B", "--param", "--sysroot", "-specs", "-target",
-      "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-wrapper", "--output", "--include"});
+  return isOneOf(flag, {"-o",
+                        "-x",
+                        "-I",
+                        "-D",
+                        "-U",
+                        "-A",
+                        "-include",
+                        "-imacros",
+                        "-isystem",
+                        "-iquote",
+                        "-idirafter",
+                        "-iprefix",
+                        "-iwithprefix",
+                        "-iwithprefixbefore",
+                        "-isysroot",
+                        "-imultilib",
+                        "-Xpreprocessor",
+                        "-MF",
+                        "-MT",
+                        "-MQ",
+                        "-L",
+                        "-l",
+                        "-Xlinker",
+                        "-u",
+                        "-T",
+                        "-e",
+                        "-z",
+                        "-Xassembler",
+                        "-Xclang",
+                        "-mllvm",
+                        "-B",
+                        "--param",
+                        "--sysroot",
+                        "-specs",
+                        "-target",
+                        "-aux-info",
+                        "-dumpbase",
+                        "-dumpbase-ext",
+                        "-dumpdir",
+                        "-wrapper",
+                        "--output",
+                        "--include"});
 }
 
 Purpose purposeOf(std::string_view word) {
@@ -41,17 +78,20 @@ Purpose purposeOf(std::string_view word) {
   if (startsWithOneOf(word, {"-o", "--output"})) return Output;
   if (word.starts_with("-x")) return Language;
   if (startsWithOneOf(word, {"-M", "-Wp,-M"})) return Dependencies;
-  if (startsWithOneOf(word, {"-I", "-D", "-U", "-A", "-i", "--include", "-Wp,", "-Xpreprocessor",
-                             "-nostdinc", "-undef", "-trigraphs", "-std=", "-ansi", "-finput-charset"})) {
+  if (startsWithOneOf(
+          word, {"-I", "-D", "-U", "-A", "-i", "--include", "-Wp,", "-Xpreprocessor", "-nostdinc",
+                 "-undef", "-trigraphs", "-std=", "-ansi", "-finput-charset"})) {
     return Preprocessing;
   }
-  if (startsWithOneOf(word, {"-l", "-L", "-Wl,", "-Xlinker", "-shared", "-static", "-rdynamic", "-T",
-                             "-z", "-fuse-ld", "-nostdlib", "-nodefaultlibs", "-nostartfiles"}) ||
+  if (startsWithOneOf(
+          word, {"-l", "-L", "-Wl,", "-Xlinker", "-shared", "-static", "-rdynamic", "-T", "-z",
+                 "-fuse-ld", "-nostdlib", "-nodefaultlibs", "-nostartfiles"}) ||
       isOneOf(word, {"-u", "-e", "-s", "-r", "-pie", "-no-pie"})) {
     return Linking;
   }
   if (word.starts_with("-Wa,")) return Code;
-  if (startsWithOneOf(word, {"-W", "-pedantic", "-fdiagnostics"}) || isOneOf(word, {"-w", "-v", "-H"})) {
+  if (startsWithOneOf(word, {"-W", "-pedantic", "-fdiagnostics"}) ||
+      isOneOf(word, {"-w", "-v", "-H"})) {
     return Diagnostics;
   }
   return word.starts_with("-g") ? Debugging : Code;
@@ -146,7 +186,8 @@ Words CommandLine::wordsExcept(std::initializer_list<Purpose> purposes) const {
 }
 
 bool CommandLine::has(std::string_view flag) const {
-  return std::ranges::any_of(arguments, [&](const Argument& given) { return given.words[0] == flag; });
+  return std::ranges::any_of(arguments,
+                             [&](const Argument& given) { return given.words[0] == flag; });
 }
 
 std::string CommandLine::last(std::initializer_list<std::string_view> starts) const {
@@ -162,7 +203,9 @@ std::optional<std::string> CommandLine::output() const {
   for (const Argument& argument : arguments) {
     if (argument.purpose != Purpose::Output) continue;
     const std::string& word = argument.words[0];
-    path = argument.valueOf(!word.starts_with("--") ? "-o" : word == "--output" ? word : "--output=");
+    path = argument.valueOf(!word.starts_with("--") ? "-o"
+                            : word == "--output"    ? word
+                                                    : "--output=");
   }
   return path;
 }

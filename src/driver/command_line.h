@@ -9,7 +9,16 @@
 namespace weft {
 
 enum class Purpose : std::uint8_t {
-  Input, Output, Stage, Language, Preprocessing, Dependencies, Diagnostics, Debugging, Linking, Code
+  Input,
+  Output,
+  Stage,
+  Language,
+  Preprocessing,
+  Dependencies,
+  Diagnostics,
+  Debugging,
+  Linking,
+  Code
 };
 
 /// Splits text at blanks, minding quotes and backslashes.

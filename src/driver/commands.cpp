@@ -18,7 +18,8 @@ CLI::App* addCommand(CLI::App& app, Request& request, const std::string& name,
   command->add_option("--compile-commands", request.database,
                       "A folder with a compile_commands.json that has each file's flags");
   command->add_option_function<std::string>(
-      "-p,--passes", [&](const std::string& names) { request.passes = CLI::detail::split(names, ','); },
+      "-p,--passes",
+      [&](const std::string& names) { request.passes = CLI::detail::split(names, ','); },
       "Passes, separated by commas, or 'none'");
   command->footer("Compiler flags go after --. For example:\n  " + example);
   return command;
@@ -74,7 +75,8 @@ int runCommand(const Words& words) {
     }
   });
   std::cerr << outcome.errors << outcome.output << (outcome.output.empty() ? "" : "\n");
-  if (outcome.status != 0) std::cerr << "weft: internal error: crashed with status " << outcome.status << '\n';
+  if (outcome.status != 0)
+    std::cerr << "weft: internal error: crashed with status " << outcome.status << '\n';
   return outcome.status == 0 && outcome.output.empty() ? 0 : 1;
 }
 

@@ -12,9 +12,11 @@ Words recordedFlags(const fs::path& folder, const fs::path& source) {
   try {
     for (const auto& entry : nlohmann::json::parse(readFile(database))) {
       const fs::path base = entry.at("directory").get<std::string>();
-      if (fs::weakly_canonical(base / entry.at("file").get<std::string>()) != fs::canonical(source)) continue;
-      const Words words = entry.contains("arguments") ? entry["arguments"].get<Words>()
-                                                      : shellWords(entry.at("command").get<std::string>());
+      if (fs::weakly_canonical(base / entry.at("file").get<std::string>()) != fs::canonical(source))
+        continue;
+      const Words words = entry.contains("arguments")
+                              ? entry["arguments"].get<Words>()
+                              : shellWords(entry.at("command").get<std::string>());
       CommandLine command(words);
       for (Argument& argument : command.arguments) {
         for (const char* flag : {"-I", "-iquote", "-isystem", "-idirafter", "-include"}) {

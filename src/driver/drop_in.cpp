@@ -12,7 +12,8 @@
 namespace weft {
 namespace {
 
-constexpr std::string_view kHelp = R"(weftcc is gcc, with loops that run on threads, tiles and vectors from -O2 up.
+constexpr std::string_view kHelp =
+    R"(weftcc is gcc, with loops that run on threads, tiles and vectors from -O2 up.
 
   weftcc -O3 -march=native solver.c -o solver
 
@@ -36,7 +37,8 @@ bool asksForOptimization(const CommandLine& command) {
 
 int runHost(CommandLine command) {
   const bool links = command.wordsFor({Purpose::Stage}).empty();
-  return run(command.weft.host + command.wordsExcept({}) + (links ? threadLibraryFlags(command) : Words()));
+  return run(command.weft.host + command.wordsExcept({}) +
+             (links ? threadLibraryFlags(command) : Words()));
 }
 
 /// Compiles each C source that Weft can improve, then gives the host whatever is left to do.
@@ -56,7 +58,8 @@ int compile(const CommandLine& command) {
     const fs::path source = argument.words[0];
     const fs::path workplace = folder.path() / std::to_string(&argument - command.arguments.data());
     const fs::path usual = source.filename().replace_extension(command.has("-S") ? ".s" : ".o");
-    const fs::path product = stops ? command.output().value_or(usual) : (workplace / usual).string();
+    const fs::path product =
+        stops ? command.output().value_or(usual) : (workplace / usual).string();
     const std::optional<int> result = compileSource(command, source, workplace, product);
     status = std::max(status, result.value_or(0));
     if (!result) {
@@ -80,12 +83,15 @@ int runDropIn(const Words& words) try {
   if (command.has("--help")) std::cout << kHelp << std::flush;
   const Words stages = command.wordsFor({Purpose::Stage});
   const Words inputs = command.wordsFor({Purpose::Input});
-  const bool makesCode = std::ranges::all_of(stages, [](auto& flag) { return flag == "-c" || flag == "-S"; });
+  const bool makesCode =
+      std::ranges::all_of(stages, [](auto& flag) { return flag == "-c" || flag == "-S"; });
   const std::optional<std::string> output = command.output();
   // The host has its own words for these mistakes.
-  const bool isMistaken = output && ((!stages.empty() && inputs.size() > 1) || contains(inputs, *output));
+  const bool isMistaken =
+      output && ((!stages.empty() && inputs.size() > 1) || contains(inputs, *output));
   const bool hasSource = std::ranges::any_of(command.arguments, &Argument::isCSource);
-  if (!makesCode || isMistaken || !hasSource || !asksForOptimization(command)) return runHost(command);
+  if (!makesCode || isMistaken || !hasSource || !asksForOptimization(command))
+    return runHost(command);
   return compile(command);
 } catch (const InputError& error) {
   std::cerr << error.what() << '\n';

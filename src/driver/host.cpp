@@ -25,23 +25,31 @@ bool changesLanguage(std::string_view flag) {
 
 /// Instrumentation, side files and unusual arithmetic all need the user's code as it is.
 bool needsOriginalCode(std::string_view flag) {
-  return startsWithOneOf(flag, {"-fsanitize=", "-fprofile", "--coverage", "-ftest-coverage",
-      "-fauto-profile", "-finstrument-functions", "-save-temps", "-fdump-", "-fstack-usage",
-      "-fcallgraph-info", "-gsplit-dwarf", "-aux-info", "-fexec-charset", "-fwide-exec-charset",
-      "-finput-charset", "-fplugin", "-fsso-struct", "-mlong-double", "-fopenacc", "-traditional",
-      "-fpreprocessed", "-fdirectives-only", "-fsplit-stack", "-mabi="}) ||
+  return startsWithOneOf(flag, {"-fsanitize=",     "-fprofile",
+                                "--coverage",      "-ftest-coverage",
+                                "-fauto-profile",  "-finstrument-functions",
+                                "-save-temps",     "-fdump-",
+                                "-fstack-usage",   "-fcallgraph-info",
+                                "-gsplit-dwarf",   "-aux-info",
+                                "-fexec-charset",  "-fwide-exec-charset",
+                                "-finput-charset", "-fplugin",
+                                "-fsso-struct",    "-mlong-double",
+                                "-fopenacc",       "-traditional",
+                                "-fpreprocessed",  "-fdirectives-only",
+                                "-fsplit-stack",   "-mabi="}) ||
          isOneOf(flag, {"-p", "-pg", "-ftrapv", "-fsingle-precision-constant", "-ffreestanding",
-      "-fsignaling-nans", "-fnon-call-exceptions", "-nostdlib", "-nodefaultlibs",
-      "-funsigned-bitfields", "-fno-signed-bitfields", "-mgeneral-regs-only", "-mno-sse",
-      "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-"});
+                        "-fsignaling-nans", "-fnon-call-exceptions", "-nostdlib", "-nodefaultlibs",
+                        "-funsigned-bitfields", "-fno-signed-bitfields", "-mgeneral-regs-only",
+                        "-mno-sse", "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-"});
 }
 
 }  // namespace
 
 Host::Host(const CommandLine& command) : command_(command) {
   std::string probe;
-  for (const char* test : {"__has_builtin", "__has_attribute", "__has_c_attribute",
-                           "__has_cpp_attribute", "__has_feature", "__has_extension", "__has_warning"}) {
+  for (const char* test :
+       {"__has_builtin", "__has_attribute", "__has_c_attribute", "__has_cpp_attribute",
+        "__has_feature", "__has_extension", "__has_warning"}) {
     probe += fmt::format("#ifdef {0}\n#define __weft_host{0}\n#endif\n", test);
   }
   const Outcome outcome = preprocess({"-dM", "-v"}, probe);
@@ -57,7 +65,8 @@ Host::Host(const CommandLine& command) : command_(command) {
 Outcome Host::preprocess(const Words& flags, std::string_view text) const {
   Words command = command_.weft.host;
   for (const Argument& argument : command_.arguments) {
-    const bool matters = argument.purpose == Purpose::Preprocessing || argument.purpose == Purpose::Code;
+    const bool matters =
+        argument.purpose == Purpose::Preprocessing || argument.purpose == Purpose::Code;
     if (matters && !isForcedInclude(argument)) command = std::move(command) + argument.words;
   }
   return Process(command + flags + Words{"-w", "-E", "-xc", "-"}, text, {"LC_ALL=C"}).finish();
@@ -71,12 +80,15 @@ void Host::readIncludeFolders(const std::string& log) {
   std::string flag;
   for (const std::string& line : split(log, '\n')) {
     if (!line.starts_with(' ')) {
-      flag = line.starts_with("#include \"") ? "-iquote" : line.starts_with("#include <") ? "-isystem" : "";
+      flag = line.starts_with("#include \"")  ? "-iquote"
+             : line.starts_with("#include <") ? "-isystem"
+                                              : "";
     } else if (!flag.empty()) {
       const fs::path folder = line.substr(1);
-      const bool isUser = flag == "-isystem" && std::ranges::any_of(userFolders, [&](const fs::path& given) {
-        return given / "" == folder / "";
-      });
+      const bool isUser =
+          flag == "-isystem" && std::ranges::any_of(userFolders, [&](const fs::path& given) {
+            return given / "" == folder / "";
+          });
       includeFlags_ = std::move(includeFlags_) + Words{isUser ? "-I" : flag, folder};
       if (!isUser && ownHeaders_.empty() && fs::exists(folder / "stdarg.h")) ownHeaders_ = folder;
     }
@@ -85,11 +97,13 @@ void Host::readIncludeFolders(const std::string& log) {
 
 std::string Host::objection() const {
   for (const Argument& argument : command_.arguments) {
-    if (needsOriginalCode(argument.words[0])) return fmt::format("'{}' is given", argument.words[0]);
+    if (needsOriginalCode(argument.words[0]))
+      return fmt::format("'{}' is given", argument.words[0]);
   }
-  const bool isKnown = defines("__linux__") && defines("__LP64__") &&
-                       (defines("__SSE2_MATH__") || defines("__AARCH64EL__")) &&
-                       values_.at("__FLT_EVAL_METHOD__") == "0";
+  const bool isKnown =
+      defines("__linux__") && defines("__LP64__") &&
+      (defines("__SSE2_MATH__") || defines("__AARCH64EL__")) &&
+      (!defines("__FLT_EVAL_METHOD__") || isOneOf(values_.at("__FLT_EVAL_METHOD__"), {"0", "16"}));
   return isKnown ? "" : "the target is not 64-bit x86 or Arm Linux";
 }
 
@@ -116,29 +130,35 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
     }
   }
   source.flags.emplace_back(defines("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
-  source.flags.emplace_back(defines("__aarch64__") ? "--target=aarch64-linux-gnu" : "--target=x86_64-linux-gnu");
+  source.flags.emplace_back(defines("__aarch64__") ? "--target=aarch64-linux-gnu"
+                                                   : "--target=x86_64-linux-gnu");
   source.hostCondition = [&](const std::string& condition) {
     return preprocess({}, fmt::format("#if !({})\n#error\n#endif\n", condition)).status == 0;
   };
-  source.overflowWraps = isOneOf(command_.last({"-fwrapv", "-fno-wrapv", "-fno-strict-overflow", "-fstrict-overflow"}),
-                                 {"-fwrapv", "-fno-strict-overflow"});
+  source.overflowWraps =
+      isOneOf(command_.last({"-fwrapv", "-fno-wrapv", "-fno-strict-overflow", "-fstrict-overflow"}),
+              {"-fwrapv", "-fno-strict-overflow"});
   source.isWholeProgram = isWholeProgram;
 
   void* library = dlopen("libweft_frontend_c.so", RTLD_LAZY);
   if (library == nullptr) throw InputError(dlerror());
-  Unit* unit = reinterpret_cast<decltype(&weftImportC)>(dlsym(library, "weftImportC"))(source, files);
+  Unit* unit =
+      reinterpret_cast<decltype(&weftImportC)>(dlsym(library, "weftImportC"))(source, files);
   if (command_.last({"-fstrict-aliasing", "-fno-strict-aliasing"}) == "-fno-strict-aliasing") {
     unit->setHasStrictAliasing(false);
   }
   const bool isInterposable = defines("__PIC__") && !defines("__PIE__") && !defines("__clang__") &&
-      !command_.has("-fno-semantic-interposition") && !command_.has("-fvisibility=hidden");
+                              !command_.has("-fno-semantic-interposition") &&
+                              !command_.has("-fvisibility=hidden");
   for (Function* function : definedFunctions(unit)) {
-    if (!isInterposable || function->linkage() != Linkage::External || function->isInline()) continue;
+    if (!isInterposable || function->linkage() != Linkage::External || function->isInline())
+      continue;
     function->setIsReplaceable(true);
   }
   unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
   unit->setMayReassociate(defines("__FAST_MATH__") || defines("__ASSOCIATIVE_MATH__") ||
-      command_.last({"-fassociative-math", "-fno-associative-math"}) == "-fassociative-math");
+                          command_.last({"-fassociative-math", "-fno-associative-math"}) ==
+                              "-fassociative-math");
   return unit;
 }
 
@@ -147,7 +167,8 @@ Words Host::flagsForGeneratedCode() const {
                 Words{"-std=gnu17", "-Ulinux", "-Uunix", "-w", "-fno-gnu89-inline"};
   if (defines("__clang__")) return flags;
   // The strict dialects turn contraction off.
-  if (defines("__STRICT_ANSI__") && command_.last({"-ffp-contract=", "-ffast-math", "-Ofast"}).empty()) {
+  if (defines("__STRICT_ANSI__") &&
+      command_.last({"-ffp-contract=", "-ffast-math", "-Ofast"}).empty()) {
     flags.emplace_back("-ffp-contract=off");
   }
   // gcc's tuning for AMD splits the multiply-adds of an accumulator, which halves a register block.

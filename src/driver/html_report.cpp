@@ -29,7 +29,8 @@ nav a { margin-right: .6em; color: #c60 } nav a.parallel { color: #193 }
 )";
 
 std::string escaped(std::string_view text) {
-  return replaceAll(replaceAll(replaceAll(std::string(text), "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  return replaceAll(replaceAll(replaceAll(std::string(text), "&", "&amp;"), "<", "&lt;"), ">",
+                    "&gt;");
 }
 
 std::string describe(const Verdict& verdict, const std::string& anchor) {
@@ -37,7 +38,8 @@ std::string describe(const Verdict& verdict, const std::string& anchor) {
   std::vector<std::string> parts = verdict.actions;
   const Obstacle& obstacle = verdict.obstacle;
   if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);
-  std::string html = format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind, escaped(join(parts, "; ")));
+  std::string html =
+      format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind, escaped(join(parts, "; ")));
   if (obstacle.culprit.file == verdict.position.file) {
     html += format(R"( (<a href="#{0}{1}">line {1}</a>))", anchor, obstacle.culprit.line);
   }
@@ -56,21 +58,26 @@ std::string explanationAsHtml(const Unit* unit, const Report& report) {
     if (verdict.position.file != unit->path()) continue;
     byLine.emplace(verdict.position.line, verdict);
     parallel += verdict.isParallel ? 1 : 0;
-    index += format(R"(<a class="{0}" href="#{1}{2}">{2}</a> )", verdict.isParallel ? "parallel" : "serial",
-                    anchor, verdict.position.line);
+    index += format(R"(<a class="{0}" href="#{1}{2}">{2}</a> )",
+                    verdict.isParallel ? "parallel" : "serial", anchor, verdict.position.line);
   }
   std::string html = format("<h2>{}</h2>\n<nav>{} of {} loops are parallel. Lines: {}</nav><hr>\n",
                             escaped(unit->path()), parallel, byLine.size(), index);
-  std::istringstream lines(replaceAll(std::string(withoutByteOrderMark(unit->contents())), "\r\n", "\n"));
+  std::istringstream lines(
+      replaceAll(std::string(withoutByteOrderMark(unit->contents())), "\r\n", "\n"));
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    html += format("<div class=\"line\" id=\"{0}{1}\" data-line=\"{1}\">{2}</div>\n", anchor, number, escaped(line));
-    for (auto [at, end] = byLine.equal_range(number); at != end; ++at) html += describe(at->second, anchor);
+    html += format("<div class=\"line\" id=\"{0}{1}\" data-line=\"{1}\">{2}</div>\n", anchor,
+                   number, escaped(line));
+    for (auto [at, end] = byLine.equal_range(number); at != end; ++at)
+      html += describe(at->second, anchor);
   }
   return html;
 }
 
-std::string htmlPage(const std::string& sections) { return std::string(kHead) + sections + "</html>\n"; }
+std::string htmlPage(const std::string& sections) {
+  return std::string(kHead) + sections + "</html>\n";
+}
 
 }  // namespace weft

@@ -7,8 +7,10 @@
 #include "emit/splice.h"
 #include "emit/whole_program.h"
 #include "support/text.h"
+#include "transform/loop/passes.h"
 #include "transform/lower/outline.h"
 #include "transform/parallel/parallelize.h"
+#include "transform/scalar/scalar.h"
 
 namespace weft {
 namespace {
@@ -35,8 +37,27 @@ std::string startingAtLineOne(const Unit* unit, const std::string& text) {
 }  // namespace
 
 std::vector<Pass> allPasses() {
+  const auto onBody = [](int (*pass)(Block*)) {
+    return [pass](Function* function, PassContext&) { return pass(function->body()); };
+  };
   return {
-      {"parallelize", "Give nests guarded fast versions with threads, tiles and vectors", parallelize},
+      {"fold", "Evaluate constant expressions and branches", onBody(foldConstants)},
+      {"propagate", "Replace scalars by the constants and index arithmetic that they hold",
+       onBody([](Block* body) { return propagateValues(body, Overlap::Possible); })},
+      {"remove-dead-assignments", "Remove assignments to scalars that are never read",
+       onBody(removeDeadAssignments)},
+      {"privatize", "Declare scalars inside the loops whose iterations do not share them",
+       onBody(privatizeScalars)},
+      {"normalize", "Give nests counted loops, closed-form inductions and plain subscripts",
+       normalizeLoops},
+      {"interchange", "Exchange the two outer loops of perfect nests", interchangeLoops},
+      {"reverse", "Run independent loops backwards", reverseLoops},
+      {"skew", "Skew the second loop of perfect nests by the first", skewLoops},
+      {"tile", "Tile the permutable outer loops of perfect nests", tileLoops},
+      {"distribute", "Split loops between their cycles of dependences", distributeLoops},
+      {"fuse", "Merge neighbouring loops inside a nest", fuseLoops},
+      {"unroll-and-jam", "Run four iterations of outer loops side by side", jamLoops},
+      {"parallelize", "Use threads, tiles and vectors wherever they pay", parallelize},
   };
 }
 
@@ -57,9 +78,11 @@ std::vector<Pass> selectPasses(const std::optional<Words>& names) {
 GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
   const std::string placeholder = "weft_@";
   Unit* kernels = newUnitBeside(unit);
-  const std::vector<Function*> entries = outlineFastVersions(unit, kernels,
-      {.attributes = "__attribute__((weak, visibility(\"hidden\")))", .linkage = Linkage::External,
-       .prefix = placeholder + "_nest"});
+  const std::vector<Function*> entries =
+      outlineFastVersions(unit, kernels,
+                          {.attributes = "__attribute__((weak, visibility(\"hidden\")))",
+                           .linkage = Linkage::External,
+                           .prefix = placeholder + "_nest"});
   const Spliced spliced = spliceAndReport(unit, true, report);
   if (spliced.additions.empty()) return {};
 
@@ -73,7 +96,8 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
   files.header = "#pragma GCC system_header\n" + shieldedFromMacros(files.header, unit);
   files.kernels.insert(0, runtimeFor(files.kernels));
   // Two objects share a name only if they share the code, and then either copy will do.
-  const std::string tag = fmt::format("weft_{:016x}", std::hash<std::string>()(files.kernels + unit->path()));
+  const std::string tag =
+      fmt::format("weft_{:016x}", std::hash<std::string>()(files.kernels + unit->path()));
   for (std::string* text : {&files.source, &files.header, &files.kernels}) {
     *text = replaceAll(*text, placeholder, tag);
   }
@@ -92,7 +116,8 @@ std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
 }
 
 std::string generateWholeProgram(Unit* unit, bool isTuned) {
-  outlineFastVersions(unit, unit, {.onlyTuned = !isTuned, .attributes = "__attribute__((noinline))"});
+  outlineFastVersions(unit, unit,
+                      {.onlyTuned = !isTuned, .attributes = "__attribute__((noinline))"});
   const std::string code = printUnitAsC(unit);
   return runtimeFor(code) + code;
 }

@@ -45,9 +45,13 @@ std::string statisticsLine(const std::string& path, const Unit* unit, const Repo
       return !is<Versioned>(node->parent()) || as<Versioned>(node->parent())->fast() != node;
     });
   }
-  return lineOf({{"file", path}, {"loops", loops}, {"modelled", modelled},
-                 {"parallel", std::ranges::count(sortedVerdicts(report), true, &Verdict::isParallel)},
-                 {"retreats", report.retreats.size()}, {"changes", report.changes}});
+  return lineOf(
+      {{"file", path},
+       {"loops", loops},
+       {"modelled", modelled},
+       {"parallel", std::ranges::count(sortedVerdicts(report), true, &Verdict::isParallel)},
+       {"retreats", report.retreats.size()},
+       {"changes", report.changes}});
 }
 
 std::vector<Verdict> sortedVerdicts(const Report& report) {
@@ -66,7 +70,9 @@ std::string explanationAsText(const Unit* unit, const Report& report) {
   for (const auto& [position, isParallel, actions, obstacle] : sortedVerdicts(report)) {
     std::vector<std::string> parts = actions;
     if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);
-    text += diagnostic(position, "remark", fmt::format("{}: {}", isParallel ? "parallel" : "serial", join(parts, "; ")));
+    text +=
+        diagnostic(position, "remark",
+                   fmt::format("{}: {}", isParallel ? "parallel" : "serial", join(parts, "; ")));
     text += "\n" + quoted(unit, position);
     const Position& culprit = obstacle.culprit;
     if (culprit.line > 0 && culprit.line != position.line) {
@@ -80,12 +86,17 @@ std::string explanationAsText(const Unit* unit, const Report& report) {
 std::string explanationAsJson(const Report& report) {
   std::string text;
   for (const auto& [position, isParallel, actions, obstacle] : sortedVerdicts(report)) {
-    Json loop = {{"file", position.file}, {"line", position.line}, {"column", position.column},
-                 {"parallel", isParallel}, {"actions", actions}};
+    Json loop = {{"file", position.file},
+                 {"line", position.line},
+                 {"column", position.column},
+                 {"parallel", isParallel},
+                 {"actions", actions}};
     if (!obstacle.reason.empty()) {
       const Position& culprit = obstacle.culprit.line > 0 ? obstacle.culprit : position;
-      loop["obstacle"] = {{"reason", obstacle.reason}, {"remedy", obstacle.remedy},
-                          {"file", culprit.file}, {"line", culprit.line}};
+      loop["obstacle"] = {{"reason", obstacle.reason},
+                          {"remedy", obstacle.remedy},
+                          {"file", culprit.file},
+                          {"line", culprit.line}};
     }
     text += lineOf(loop);
   }

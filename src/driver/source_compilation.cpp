@@ -42,21 +42,25 @@ class SourceCompilation {
     }
     const Outcome outcome = runIsolated([&] { return optimize(*host); });
     if (outcome.status != 0) {
-      return retreat(kBroken, fmt::format("the optimizer crashed (status {})\n{}", outcome.status, outcome.errors));
+      return retreat(kBroken, fmt::format("the optimizer crashed (status {})\n{}", outcome.status,
+                                          outcome.errors));
     }
     if (outcome.output[0] != kDone) return retreat(outcome.output[0], outcome.output.substr(1));
     std::optional<int> status;
     if (fs::exists(copy_)) {
       if (options_.printsWholeProgram && checkOriginal(true) != 0) return 1;
-      const Outcome compiled = options_.printsWholeProgram ? compileWholeProgram(*host) : compileSpliced(*host);
-      if (compiled.status != 0) return retreat(kBroken, "the host rejects the generated code\n" + compiled.errors);
+      const Outcome compiled =
+          options_.printsWholeProgram ? compileWholeProgram(*host) : compileSpliced(*host);
+      if (compiled.status != 0)
+        return retreat(kBroken, "the host rejects the generated code\n" + compiled.errors);
       std::cerr << compiled.errors;
       const bool listsDependencies = !command_.wordsFor({Dependencies}).empty();
       status = listsDependencies && !options_.printsWholeProgram ? checkOriginal(false) : 0;
       if (status == 0) writeFile(product, readFile(workplace_ / "product"));
     }
     std::cerr << outcome.output.substr(1);
-    if (!options_.statisticsFile.empty()) appendToFile(options_.statisticsFile, readFile(workplace_ / "statistics"));
+    if (!options_.statisticsFile.empty())
+      appendToFile(options_.statisticsFile, readFile(workplace_ / "statistics"));
     return status;
   }
 
@@ -65,14 +69,17 @@ class SourceCompilation {
   std::string optimize(const Host& host) const try {
     if (!host.objection().empty()) return kRefused + host.objection();
     Arena arena;
-    Unit* unit = host.import(source_, FileSet::make(arena, host.describeMachine(arena)), options_.printsWholeProgram);
-    Report report = runPasses(selectPasses(options_.passes), unit,
+    Unit* unit = host.import(source_, FileSet::make(arena, host.describeMachine(arena)),
+                             options_.printsWholeProgram);
+    Report report = runPasses(
+        selectPasses(options_.passes), unit,
         {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict});
     std::string remarks = options_.explains ? explanationAsText(unit, report) : "";
     writeFile(workplace_ / "flags", unit->hasStrictAliasing() ? "" : "-fno-strict-aliasing");
     if (options_.printsWholeProgram) {
       writeFile(copy_, generateWholeProgram(unit, true));
-    } else if (const GeneratedFiles files = generateForDropIn(unit, report); !files.source.empty()) {
+    } else if (const GeneratedFiles files = generateForDropIn(unit, report);
+               !files.source.empty()) {
       writeFile(workplace_ / "weft.h", files.header);
       writeFile(workplace_ / "weft_kernels.c", files.kernels);
       writeFile(copy_, files.source);
@@ -88,15 +95,19 @@ class SourceCompilation {
 
   std::string notice(std::string_view part, const std::string& reason) const {
     const std::string cause = replaceAll(reason.substr(0, reason.find('\n')), ": error: ", ": ");
-    return diagnostic({source_}, "note", fmt::format("Weft leaves {} to the host: {}", part, cause)) + "\n";
+    return diagnostic({source_}, "note",
+                      fmt::format("Weft leaves {} to the host: {}", part, cause)) +
+           "\n";
   }
 
   std::optional<int> retreat(char kind, const std::string& reason) const {
     if (!options_.statisticsFile.empty()) {
-      appendToFile(options_.statisticsFile, statisticsLine(source_, nullptr, {.retreats = {reason}}));
+      appendToFile(options_.statisticsFile,
+                   statisticsLine(source_, nullptr, {.retreats = {reason}}));
     }
     // A program with an error gets the host's diagnostics, and none of ours.
-    const Words trial = options_.host + command_.wordsFor({Preprocessing, Code, Diagnostics}) +
+    const Words trial =
+        options_.host + command_.wordsFor({Preprocessing, Code, Diagnostics}) +
         Words{kind == kBroken ? "-c" : "-fsyntax-only", "-xc", source_, "-o", "/dev/null"};
     const bool isFatal = options_.printsWholeProgram || (kind == kBroken && options_.isStrict);
     const bool isWorthSaying = isFatal || kind == kBroken || options_.explains;
@@ -113,46 +124,58 @@ class SourceCompilation {
   /// Has the host read the user's own file, for its diagnostics and its list of dependencies.
   int checkOriginal(bool withWarnings) const {
     return weft::run(options_.host + command_.wordsExcept({Input, Language, Linking}) +
-                     Words{"-fsyntax-only", "-xc", source_} + (withWarnings ? Words() : Words{"-w"}));
+                     Words{"-fsyntax-only", "-xc", source_} +
+                     (withWarnings ? Words() : Words{"-w"}));
   }
 
   Words generatedCodeCommand(const Host& host) const {
-    return options_.host + host.flagsForGeneratedCode() + split(readFile(workplace_ / "flags"), ' ') +
-           Words{"-fopenmp-simd", "-fno-lto", stage_};
+    return options_.host + host.flagsForGeneratedCode() +
+           split(readFile(workplace_ / "flags"), ' ') + Words{"-fopenmp-simd", "-fno-lto", stage_};
   }
 
   Outcome compileWholeProgram(const Host& host) const {
-    return Process(generatedCodeCommand(host) + Words{"-xc", copy_, "-o", workplace_ / "product"}).finish();
+    return Process(generatedCodeCommand(host) + Words{"-xc", copy_, "-o", workplace_ / "product"})
+        .finish();
   }
 
   Outcome compileSpliced(const Host& host) const {
     const fs::path kernels = workplace_ / "kernels.o";
     const fs::path user = workplace_ / "user.o";
     const Words level = {command_.last({"-O"}) == "-Ofast" ? "-Ofast" : "-O3", "-fno-openmp"};
-    Process background(generatedCodeCommand(host) + level + Words{workplace_ / "weft_kernels.c", "-o", kernels});
+    Process background(generatedCodeCommand(host) + level +
+                       Words{workplace_ / "weft_kernels.c", "-o", kernels});
 
     // The copy finds its neighbours through a link, whose name is mapped back in all output.
     const std::string folder = (source_.parent_path() / "").string();
     const std::string link = (workplace_ / "source" / "").string();
     fs::create_directory_symlink(fs::absolute(source_).parent_path(), workplace_ / "source");
-    const Words redirection = {"-include", workplace_ / "weft.h", "-iquote", workplace_ / "source",
+    const Words redirection = {
+        "-include",
+        workplace_ / "weft.h",
+        "-iquote",
+        workplace_ / "source",
         fmt::format("-ffile-prefix-map={}=.", workplace_.string()),
         fmt::format("-ffile-prefix-map={}={}", link, folder),
         fmt::format("-ffile-prefix-map={}={}", copy_.string(), source_.string())};
     const Words colour = isatty(STDERR_FILENO) != 0 ? Words{"-fdiagnostics-color=always"} : Words();
     Outcome outcome = Process(options_.host + colour + redirection +
                               command_.wordsFor({Preprocessing, Code, Diagnostics, Debugging}) +
-                              Words{"-fno-lto", stage_, "-xc", copy_, "-o", user}).finish();
-    outcome.errors = replaceAll(replaceAll(outcome.errors, link, folder), copy_.string(), source_.string());
+                              Words{"-fno-lto", stage_, "-xc", copy_, "-o", user})
+                          .finish();
+    outcome.errors =
+        replaceAll(replaceAll(outcome.errors, link, folder), copy_.string(), source_.string());
     if (Outcome other = background.finish(); other.status != 0) return other;
     if (outcome.status != 0) return outcome;
 
     if (stage_ == "-S") {
-      writeFile(workplace_ / "product", readFile(user) + replaceAll(readFile(kernels), ".L", ".Lweft"));
+      writeFile(workplace_ / "product",
+                readFile(user) + replaceAll(readFile(kernels), ".L", ".Lweft"));
       return outcome;
     }
-    Words merge = options_.host + Words{"-r", "-nostdlib", user, kernels, "-o", workplace_ / "product"};
-    if (const std::string target = command_.last({"--target="}); !target.empty()) merge.push_back(target);
+    Words merge =
+        options_.host + Words{"-r", "-nostdlib", user, kernels, "-o", workplace_ / "product"};
+    if (const std::string target = command_.last({"--target="}); !target.empty())
+      merge.push_back(target);
     Outcome merged = Process(merge).finish();
     return merged.status == 0 ? outcome : merged;
   }

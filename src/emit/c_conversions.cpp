@@ -7,8 +7,6 @@
 namespace weft {
 namespace {
 
-
-
 /// gcc does arithmetic on a wide bit-field in the field's own width, unless a cast intervenes.
 bool involvesBitField(const Expr* expr) {
   if (isBitField(expr)) return true;
@@ -74,9 +72,10 @@ std::pair<const Expr*, const Expr*> bareWhenBalanced(const Expr* left, const Exp
   };
   const Expr* bareLeft = strip(left);
   const Expr* bareRight = strip(right);
-  for (const auto& choice : {std::pair(bareLeft, bareRight), std::pair(left, bareRight),
-                             std::pair(bareLeft, right)}) {
-    const bool isSame = balanced(choice.first->type(), choice.second->type()) == unqualified(left->type());
+  for (const auto& choice :
+       {std::pair(bareLeft, bareRight), std::pair(left, bareRight), std::pair(bareLeft, right)}) {
+    const bool isSame =
+        balanced(choice.first->type(), choice.second->type()) == unqualified(left->type());
     if (isSame) return choice;
   }
   return {left, right};

@@ -71,7 +71,8 @@ std::string CPrinter::recordName(const Record* record) {
   if (isNew) {
     const std::string stem = recordPrefix_ + (record->name().empty() ? "unnamed" : record->name());
     std::string tag = stem;
-    for (int number = 2; !tags_.insert(tag).second; ++number) tag = fmt::format("{}_{}", stem, number);
+    for (int number = 2; !tags_.insert(tag).second; ++number)
+      tag = fmt::format("{}_{}", stem, number);
     entry->second = (record->isUnion() ? "union " : "struct ") + tag;
     records_.push_back(record);
   }
@@ -81,7 +82,8 @@ std::string CPrinter::recordName(const Record* record) {
 std::string CPrinter::baseType(Type* type) {
   if (const auto* integer = as<IntegerType>(type)) return integer->name();
   if (const auto* real = as<FloatType>(type)) return real->name();
-  if (const auto* complex = as<ComplexType>(type)) return "_Complex " + baseType(complex->element());
+  if (const auto* complex = as<ComplexType>(type))
+    return "_Complex " + baseType(complex->element());
   if (const auto* record = as<RecordType>(type)) return recordName(record->record());
   if (const auto* opaque = as<OpaqueType>(type)) return opaque->spelling();
   return is<VectorType>(type) ? vectorName(type) : "void";
@@ -93,8 +95,8 @@ std::string CPrinter::declarator(Type* type, const std::string& name) {
     return declarator(pointer->pointee(), "*" + qualifiersOf(type) + name);
   }
   if (const auto* array = as<ArrayType>(type)) {
-    const std::string length = array->length() >= 0 ? std::to_string(array->length())
-                               : array->extent()    ? nameOf(array->extent())
+    const std::string length = array->length() >= 0  ? std::to_string(array->length())
+                               : array->extent()     ? nameOf(array->extent())
                                : prototypeDepth_ > 0 ? "*"
                                                      : "";
     return declarator(array->element(), fmt::format("{}[{}]", bound, length));
@@ -155,8 +157,9 @@ std::string CPrinter::definition(const Function* function) {
   const std::string list = isOldStyle             ? join(names, ", ")
                            : declarations.empty() ? "void"
                                                   : join(declarations, ", ");
-  std::string head = linkageOf(function) + declarator(function->type()->result(),
-                                                      fmt::format("{}({})", function->name(), list));
+  std::string head =
+      linkageOf(function) +
+      declarator(function->type()->result(), fmt::format("{}({})", function->name(), list));
   if (isOldStyle && !names.empty()) head += " " + join(declarations, "; ") + ";";
 
   // Labels have a name space of their own, as wide as the function.
@@ -175,11 +178,13 @@ void CPrinter::defineRecord(const Record* record, std::set<const Record*>& done,
     // An array needs its element to be complete, even behind a pointer.
     bool isNeededWhole = true;
     for (const Type* type = field->type(); type != nullptr; type = elementOf(type)) {
-      if (is<RecordType>(type) && isNeededWhole) defineRecord(as<RecordType>(type)->record(), done, out);
+      if (is<RecordType>(type) && isNeededWhole)
+        defineRecord(as<RecordType>(type)->record(), done, out);
       isNeededWhole = is<ArrayType>(type);
     }
     const std::string width = field->bitWidth() < 0 ? "" : fmt::format(" : {}", field->bitWidth());
-    fields += fmt::format("  {}{}{};\n", declarator(field->type(), field->name()), width, suffixOf(field));
+    fields += fmt::format("  {}{}{};\n", declarator(field->type(), field->name()), width,
+                          suffixOf(field));
   }
   if (record->packing() > 0) out += fmt::format("#pragma pack(push, {})\n", record->packing());
   out += fmt::format("{} {{\n{}}}{};\n", recordName(record), fields, suffixOf(record));

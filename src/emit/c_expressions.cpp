@@ -16,8 +16,21 @@ namespace {
 using fmt::format;
 
 enum Precedence : std::uint8_t {
-  kComma, kAssignment, kConditional, kOr, kAnd, kBitOr, kBitXor, kBitAnd, kEquality, kRelation,
-  kShift, kSum, kProduct, kPrefix, kPostfix
+  kComma,
+  kAssignment,
+  kConditional,
+  kOr,
+  kAnd,
+  kBitOr,
+  kBitXor,
+  kBitAnd,
+  kEquality,
+  kRelation,
+  kShift,
+  kSum,
+  kProduct,
+  kPrefix,
+  kPostfix
 };
 
 struct Operator {
@@ -135,15 +148,18 @@ CPrinter::Printed CPrinter::print(const Expr* expr) {
   if (const auto* e = as<StringConstant>(expr)) return {stringLiteral(e), kPostfix};
   if (const auto* e = as<FunctionRef>(expr)) return {e->function()->name(), kPostfix};
   if (const auto* e = as<AddressOf>(expr)) return {"&" + operand(e->place(), kPrefix), kPrefix};
-  if (const auto* e = as<Splat>(expr)) return applied(vectorHelper("splat", e->type()), {e->scalar()});
+  if (const auto* e = as<Splat>(expr))
+    return applied(vectorHelper("splat", e->type()), {e->scalar()});
   if (const auto* e = as<LabelAddress>(expr)) {
     return {"&&" + names_.try_emplace(e->label(), e->label()->name()).first->second, kPrefix};
   }
   if (const auto* e = as<Lanes>(expr)) {
-    return {format("*({} *)&{}", unalignedVectorName(e->type()), operand(e->first(), kPrefix)), kPrefix};
+    return {format("*({} *)&{}", unalignedVectorName(e->type()), operand(e->first(), kPrefix)),
+            kPrefix};
   }
   if (const auto* e = as<NextArgument>(expr)) {
-    return {format("__builtin_va_arg({}, {})", assigned(e->list()), declarator(e->type(), "")), kPostfix};
+    return {format("__builtin_va_arg({}, {})", assigned(e->list()), declarator(e->type(), "")),
+            kPostfix};
   }
   if (is<Temporary, Aggregate>(expr)) {
     const Expr* value = is<Temporary>(expr) ? as<Temporary>(expr)->value() : expr;
@@ -154,31 +170,37 @@ CPrinter::Printed CPrinter::print(const Expr* expr) {
   if (const auto* e = as<BlockExpr>(expr)) {
     const std::string indentation = indentation_;
     const std::string body = statement(e->body(), indentation);
-    return {"(" + body.substr(indentation.size(), body.size() - indentation.size() - 1) + ")", kPostfix};
+    return {"(" + body.substr(indentation.size(), body.size() - indentation.size() - 1) + ")",
+            kPostfix};
   }
-  throw InputError(positionOf(expr),
-                   format("Weft cannot print this as C: {}", cast<OpaqueExpr>(expr)->description()));
+  throw InputError(positionOf(expr), format("Weft cannot print this as C: {}",
+                                            cast<OpaqueExpr>(expr)->description()));
 }
 
 CPrinter::Printed CPrinter::constant(const IntConstant* constant) {
   const auto* type = cast<IntegerType>(constant->type());
   const std::int64_t value = constant->value();
   const std::string& name = type->name();
-  const std::string suffix = std::string(type->isSigned() ? "" : "u") +
-                             (name.ends_with("long long") ? "LL" : type->bits() == 64 ? "L" : "");
-  std::string digits = type->isSigned() ? std::to_string(value)
-                                        : std::to_string(static_cast<std::uint64_t>(value));
+  const std::string suffix =
+      std::string(type->isSigned() ? "" : "u") + (name.ends_with("long long") ? "LL"
+                                                  : type->bits() == 64        ? "L"
+                                                                              : "");
+  std::string digits =
+      type->isSigned() ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
   // The most negative number has no literal.
-  if (type->isSigned() && value < 0 && wrapTo(type, static_cast<std::int64_t>(-static_cast<std::uint64_t>(value))) == value) {
+  if (type->isSigned() && value < 0 &&
+      wrapTo(type, static_cast<std::int64_t>(-static_cast<std::uint64_t>(value))) == value) {
     digits = format("({}{} - 1)", value + 1, suffix);
   } else {
     digits += suffix;
   }
-  if (type->bits() == 32 || type->bits() == 64) return {digits, digits[0] == '-' ? kPrefix : kPostfix};
+  if (type->bits() == 32 || type->bits() == 64)
+    return {digits, digits[0] == '-' ? kPrefix : kPostfix};
   return {format("({}){}", name, digits), kPrefix};
 }
 
-CPrinter::Printed CPrinter::applied(const std::string& function, const std::vector<Expr*>& arguments) {
+CPrinter::Printed CPrinter::applied(const std::string& function,
+                                    const std::vector<Expr*>& arguments) {
   std::vector<std::string> printed(arguments.size());
   std::ranges::transform(arguments, printed.begin(), [&](Expr* value) { return assigned(value); });
   return {format("{}({})", function, join(printed, ", ")), kPostfix};
@@ -198,11 +220,13 @@ CPrinter::Printed CPrinter::binary(const Binary* binary) {
     sides = bareWhenBalanced(sides.first, sides.second);
   }
   const auto* chained = as<Binary>(sides.first);
-  const bool continuesChain = chained && !isComparison(binary->op()) &&
-                              operatorFor(chained->op()).precedence == precedence;
-  const std::string left = operand(sides.first, continuesChain ? precedence : clearOperand(precedence));
+  const bool continuesChain =
+      chained && !isComparison(binary->op()) && operatorFor(chained->op()).precedence == precedence;
+  const std::string left =
+      operand(sides.first, continuesChain ? precedence : clearOperand(precedence));
   const std::string right = operand(sides.second, clearOperand(precedence));
-  const std::string text = format("{}{}{} {}", left, precedence == kComma ? "" : " ", spelling, right);
+  const std::string text =
+      format("{}{}{} {}", left, precedence == kComma ? "" : " ", spelling, right);
   // Vector comparisons have a type of the host's choosing.
   if (!isComparison(binary->op()) || !is<VectorType>(binary->type())) return {text, precedence};
   return {format("({})({})", vectorName(binary->type()), text), kPrefix};
@@ -211,7 +235,8 @@ CPrinter::Printed CPrinter::binary(const Binary* binary) {
 CPrinter::Printed CPrinter::unary(const Unary* unary) {
   constexpr const char* kSpellings[] = {"-", "~", "!", "__real__ ", "__imag__ "};
   const std::string inner = operand(bareWhenPromoted(unary->operand()), kPrefix);
-  return {format("{}{}{}", kSpellings[static_cast<int>(unary->op())], inner[0] == '-' ? " " : "", inner),
+  return {format("{}{}{}", kSpellings[static_cast<int>(unary->op())], inner[0] == '-' ? " " : "",
+                 inner),
           kPrefix};
 }
 
@@ -221,7 +246,8 @@ CPrinter::Printed CPrinter::select(const Select* select) {
   }
   const std::string condition = operand(select->condition(), kOr);
   if (select->whenTrue() == nullptr) {
-    return {format("{} ?: {}", condition, operand(select->whenFalse(), kConditional)), kConditional};
+    return {format("{} ?: {}", condition, operand(select->whenFalse(), kConditional)),
+            kConditional};
   }
   const auto [yes, no] = bareWhenBalanced(select->whenTrue(), select->whenFalse());
   const std::string first = operand(yes, kOr);
@@ -234,10 +260,13 @@ CPrinter::Printed CPrinter::conversion(const Expr* expr, const Expr* from) {
     return {format("__builtin_convertvector({}, {})", assigned(from), type), kPostfix};
   }
   if (is<Reinterpret>(expr) && !is<VectorType>(expr->type()) && !is<VectorType>(from->type())) {
-    return {format("((union {{ {}; {}; }}){{{}}}).to", declarator(unqualified(from->type()), "from"),
-                   declarator(expr->type(), "to"), assigned(from)), kPostfix};
+    return {
+        format("((union {{ {}; {}; }}){{{}}}).to", declarator(unqualified(from->type()), "from"),
+               declarator(expr->type(), "to"), assigned(from)),
+        kPostfix};
   }
-  const bool decays = is<ArrayType>(from->type()) && elementOf(from->type()) == elementOf(expr->type());
+  const bool decays =
+      is<ArrayType>(from->type()) && elementOf(from->type()) == elementOf(expr->type());
   if (decays) return print(from);
   return {format("({}){}", type, operand(from, kPrefix)), kPrefix};
 }
@@ -246,7 +275,8 @@ CPrinter::Printed CPrinter::index(const Index* index) {
   std::vector<Expr*> subscripts = index->subscripts();
   std::string text;
   const Type* pointee = elementOf(index->base()->type());
-  if (isDereference(index) && (subscripts.size() == 1 || (!bytesOf(pointee) && extentsOf(pointee).empty()))) {
+  if (isDereference(index) &&
+      (subscripts.size() == 1 || (!bytesOf(pointee) && extentsOf(pointee).empty()))) {
     text = "*" + operand(index->base(), kPrefix);
     if (subscripts.size() == 1) return {text, kPrefix};
     text = "(" + text + ")";
@@ -256,8 +286,9 @@ CPrinter::Printed CPrinter::index(const Index* index) {
   }
   for (const Expr* subscript : subscripts) {
     const Expr* bare = bareWhenAssigned(subscript);
-    const bool keepsValue = is<IntConstant>(subscript) ||
-                            (holdsAllOf(subscript->type(), bare->type()) && bitsOf(bare->type()) > 8);
+    const bool keepsValue =
+        is<IntConstant>(subscript) ||
+        (holdsAllOf(subscript->type(), bare->type()) && bitsOf(bare->type()) > 8);
     text += format("[{}]", expression(keepsValue ? bare : subscript));
   }
   return {text, kPostfix};
@@ -289,8 +320,10 @@ CPrinter::Printed CPrinter::assignment(const Assign* assign) {
   }
   if (op == BinaryOp::None) return {format("{} = {}", target, assigned(value)), kAssignment};
   const std::string spelling = operatorFor(op).spelling;
-  if (assign->yieldsOldValue()) return {operand(assign->target(), kPostfix) + spelling + spelling, kPostfix};
-  if (operatorFor(op).precedence == kSum && isConstant(value, 1) && bitsOf(value->type()) <= std::max<std::int64_t>(32, bitsOf(assign->type()))) {
+  if (assign->yieldsOldValue())
+    return {operand(assign->target(), kPostfix) + spelling + spelling, kPostfix};
+  if (operatorFor(op).precedence == kSum && isConstant(value, 1) &&
+      bitsOf(value->type()) <= std::max<std::int64_t>(32, bitsOf(assign->type()))) {
     return {spelling + spelling + target, kPrefix};
   }
   if (unqualified(assign->target()->type()) == value->type()) {
@@ -312,8 +345,9 @@ CPrinter::Printed CPrinter::call(const Call* call) {
   const std::size_t declared = seen && seen->hasPrototype() ? seen->parameters().size() : 0;
   std::vector<std::string> arguments;
   for (const Expr* argument : call->arguments()) {
-    arguments.push_back(arguments.size() < declared ? assigned(argument)
-                                                    : operand(bareWhenPromoted(argument), kAssignment));
+    arguments.push_back(arguments.size() < declared
+                            ? assigned(argument)
+                            : operand(bareWhenPromoted(argument), kAssignment));
   }
   return {format("{}({})", callee, join(arguments, ", ")), kPostfix};
 }
@@ -327,7 +361,8 @@ CPrinter::Printed CPrinter::intrinsic(const Intrinsic* intrinsic) {
     case IntrinsicOp::SetExceptionFlags: return applied("weft_set_status", arguments);
     case IntrinsicOp::RowsAreDisjoint: return applied("weft_rows_are_disjoint", arguments);
     case IntrinsicOp::AnyLane: return applied(vectorHelper("any", arguments[0]->type()), arguments);
-    case IntrinsicOp::SquareRoot: return applied(vectorHelper("sqrt", intrinsic->type()), arguments);
+    case IntrinsicOp::SquareRoot:
+      return applied(vectorHelper("sqrt", intrinsic->type()), arguments);
     case IntrinsicOp::Worker: break;
   }
   internalError("tuned code must be outlined before it is printed");

@@ -17,9 +17,12 @@ using fmt::format;
 /// Floating-point code depends on, and changes, state that each thread has its own copy of.
 bool usesThreadState(const For* loop) {
   return findNode(loop, [](Node* node) {
-    return is<Binary, Convert, Call>(node) && std::ranges::any_of(as<Expr>(node)->operands(),
-        [](Expr* operand) { return is<FloatType>(operand->type()) || is<FloatType>(as<Expr>(operand->parent())->type()); });
-  }) != nullptr;
+           return is<Binary, Convert, Call>(node) &&
+                  std::ranges::any_of(as<Expr>(node)->operands(), [](Expr* operand) {
+                    return is<FloatType>(operand->type()) ||
+                           is<FloatType>(as<Expr>(operand->parent())->type());
+                  });
+         }) != nullptr;
 }
 
 const char* reductionName(BinaryOp op) {
@@ -76,7 +79,8 @@ void CPrinter::emitSimple(const Stmt* stmt) {
     line(expression(evaluate->expression()) + ";");
   } else if (const auto* local = as<Declare>(stmt)) {
     const Variable* variable = local->variable();
-    line(declaration(variable, variable->isStatic() ? variable->initializer() : local->value()) + ";");
+    line(declaration(variable, variable->isStatic() ? variable->initializer() : local->value()) +
+         ";");
   } else if (const auto* alias = as<DeclareType>(stmt)) {
     if (setting_ == Setting::InUserText) {
       throw InputError(positionOf(stmt), "a local type cannot be printed back into the source");
@@ -98,8 +102,8 @@ void CPrinter::emitSimple(const Stmt* stmt) {
     line(is<Break>(stmt) ? "break;" : "continue;");
   } else {
     check(is<OpaqueStmt>(stmt), "tuned code must be outlined before it is printed");
-    throw InputError(positionOf(stmt),
-                     format("Weft cannot print this as C: {}", as<OpaqueStmt>(stmt)->description()));
+    throw InputError(positionOf(stmt), format("Weft cannot print this as C: {}",
+                                              as<OpaqueStmt>(stmt)->description()));
   }
 }
 
@@ -132,7 +136,8 @@ void CPrinter::emitIf(const If* branch, const std::string& before) {
 void CPrinter::emitLoop(const Loop* loop) {
   const Scope scope(*this);
   const std::vector<Stmt*> setup = loop->setup();
-  const bool needsBlock = setup.size() > 1 || (setup.size() == 1 && !is<Declare, Evaluate>(setup[0]));
+  const bool needsBlock =
+      setup.size() > 1 || (setup.size() == 1 && !is<Declare, Evaluate>(setup[0]));
   std::string first = ";";
   if (needsBlock) {
     line("{");
@@ -167,11 +172,13 @@ void CPrinter::emitFor(const For* loop) {
       loop->work() ? format(" if(weft_threads_pay({}))", assigned(loop->work())) : "";
   std::string clauses;
   for (const Reduction* reduction : loop->reductions()) {
-    clauses += format(" reduction({} : {})", reductionName(reduction->op()), nameOf(reduction->variable()));
+    clauses += format(" reduction({} : {})", reductionName(reduction->op()),
+                      nameOf(reduction->variable()));
   }
   const bool isUneven = findNote(loop, "uneven") != nullptr;
   if (!usesThreadState(loop)) {
-    emitCounting(loop, "omp parallel for" + condition + (isUneven ? " schedule(dynamic)" : "") + clauses);
+    emitCounting(loop,
+                 "omp parallel for" + condition + (isUneven ? " schedule(dynamic)" : "") + clauses);
     return;
   }
   const Scope scope(*this);
@@ -198,7 +205,8 @@ void CPrinter::emitCounting(const For* loop, const std::string& pragma) {
   const Scope scope(*this);
   const std::string lower = assigned(loop->lower());
   std::string upper = assigned(loop->upper());
-  if (is<Select>(loop->upper()) || holds<Unary, Call>(loop->upper()) || upper.find_first_of("&|^<>=") != std::string::npos) {
+  if (is<Select>(loop->upper()) || holds<Unary, Call>(loop->upper()) ||
+      upper.find_first_of("&|^<>=") != std::string::npos) {
     upper = "(" + upper + ")";
   }
   const std::string index = declare(loop->index(), loop->index()->name());
@@ -265,7 +273,8 @@ void CPrinter::emitAssembly(const Assembly* assembly) {
     std::vector<std::string> printed;
     for (const AssemblyOperand* operand : list) {
       const std::string name = operand->name().empty() ? "" : "[" + operand->name() + "] ";
-      printed.push_back(format("{}{}({})", name, quote(operand->constraint()), expression(operand->value())));
+      printed.push_back(
+          format("{}{}({})", name, quote(operand->constraint()), expression(operand->value())));
     }
     return join(printed, ", ");
   };
@@ -273,7 +282,8 @@ void CPrinter::emitAssembly(const Assembly* assembly) {
   std::ranges::transform(clobbers, clobbers.begin(), quote);
   const std::string rest = format(" : {} : {} : {}", operands(assembly->outputs()),
                                   operands(assembly->inputs()), join(clobbers, ", "));
-  line(format("__asm__ __volatile__({}{});", quote(assembly->code()), assembly->isBasic() ? "" : rest));
+  line(format("__asm__ __volatile__({}{});", quote(assembly->code()),
+              assembly->isBasic() ? "" : rest));
 }
 
 }  // namespace weft

@@ -19,8 +19,10 @@ struct Shortcut {
 Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::int64_t bytes) {
   const bool isReal = is<FloatType>(type->element());
   const char kind = bitsOf(type->element()) == 64 ? 'd' : 's';
-  const std::string condition = format("defined {} && !defined __clang__",
-      bytes == 64 ? "__AVX512DQ__" : bytes == 32 ? "__AVX__" : "__SSE2__");
+  const std::string condition =
+      format("defined {} && !defined __clang__", bytes == 64   ? "__AVX512DQ__"
+                                                 : bytes == 32 ? "__AVX__"
+                                                               : "__SSE2__");
   const char* width = bytes == 64 ? "512" : bytes == 32 ? "256" : "";
   if (bytes < 16 || bytes > 64 || bitsOf(type->element()) < 32) return {};
   if (isReal && isOneOf(operation, {"min", "max", "sqrt"})) {
@@ -30,15 +32,17 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
   }
   if (operation != "any") return {};
   const char* lane = bytes == 64 ? "int" : "float";
-  return {condition, format("return __builtin_ia32_{}{}(({} __attribute__((vector_size({}))))a) != 0;",
-                            bytes == 64 ? "cvtd2mask" : "movmskps", width, lane, bytes)};
+  return {condition,
+          format("return __builtin_ia32_{}{}(({} __attribute__((vector_size({}))))a) != 0;",
+                 bytes == 64 ? "cvtd2mask" : "movmskps", width, lane, bytes)};
 }
 
 }  // namespace
 
 std::string CPrinter::vectorName(Type* vector) {
   const std::string element = baseType(elementOf(vector));
-  std::string name = format("weft_{}_x{}", replaceAll(element, " ", "_"), cast<VectorType>(vector)->lanes());
+  std::string name =
+      format("weft_{}_x{}", replaceAll(element, " ", "_"), cast<VectorType>(vector)->lanes());
   if (vectorNames_.insert(name).second) {
     vectorDefinitions_ += format("typedef {} {} __attribute__((vector_size({})));\n", element, name,
                                  bytesOf(vector).value_or(0));
@@ -83,11 +87,13 @@ std::string CPrinter::vectorHelper(std::string_view operation, Type* vector) {
     body = format("{} r; {} r[l] = a[l] {} b[l] ? a[l] : b[l]; return r;", type, eachLane,
                   operation == "min" ? '<' : '>');
   }
-  const Shortcut shortcut = shortcutFor(operation, cast<VectorType>(vector), bytesOf(vector).value_or(0));
+  const Shortcut shortcut =
+      shortcutFor(operation, cast<VectorType>(vector), bytesOf(vector).value_or(0));
   if (!shortcut.body.empty()) {
     body = format("\n#if {}\n  {}\n#else\n  {}\n#endif\n", shortcut.condition, shortcut.body, body);
   }
-  vectorDefinitions_ += format("static inline {} {}({}) {{ {} }}\n", result, name, parameters, body);
+  vectorDefinitions_ +=
+      format("static inline {} {}({}) {{ {} }}\n", result, name, parameters, body);
   return name;
 }
 

@@ -1,6 +1,6 @@
 #include "emit/runtime.h"
 
-#include <algorithm>
+#include "support/text.h"
 
 namespace weft {
 namespace {
@@ -18,14 +18,14 @@ constexpr std::string_view kMemory =
 #include "runtime/memory.inc"
     ;
 
-/// Whether `code` calls a function that `part` defines.
+/// Whether `code` calls a function that `part` declares.
 bool needs(std::string_view code, std::string_view part) {
-  for (auto at = part.find("\nstatic "); at != std::string::npos; at = part.find("\nstatic ", at + 1)) {
-    const std::size_t end = part.find('(', at);
-    const std::size_t start = part.rfind("weft_", end);
-    if (code.find(part.substr(start, end + 1 - start)) != std::string::npos) return true;
-  }
-  return false;
+  return std::ranges::any_of(split(part, '\n'), [&](const std::string& line) {
+    const std::size_t end = line.find('(');
+    if (!startsWithOneOf(line, {"static ", "extern "}) || end == std::string::npos) return false;
+    const std::size_t start = line.rfind("weft_", end);
+    return code.find(line.substr(start, end + 1 - start)) != std::string::npos;
+  });
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ void nameExtents(const Stmt* stmt, CPrinter& printer) {
     for (const Type* type = variable->type(); type != nullptr; type = elementOf(type)) {
       const auto* array = as<ArrayType>(type);
       if (array && array->extent() && array->extent()->isHidden()) {
-        printer.bind(array->extent(), format("(long)(sizeof {0}[0] ? sizeof {0} / sizeof {0}[0] : 0)", element));
+        printer.bind(array->extent(),
+                     format("(long)(sizeof {0}[0] ? sizeof {0} / sizeof {0}[0] : 0)", element));
       }
       element += "[0]";
     }
@@ -81,7 +82,8 @@ class Splicer {
   static bool findChanges(const Node* node, std::vector<const Stmt*>& changed) {
     const std::size_t before = changed.size();
     bool isCovered = !node->isChanged();
-    if (isCovered) forEachChild(node, [&](Node* child) { isCovered &= findChanges(child, changed); });
+    if (isCovered)
+      forEachChild(node, [&](Node* child) { isCovered &= findChanges(child, changed); });
     if (isCovered) return true;
     changed.resize(before);
     const bool canStandAlone = is<Stmt>(node) && node->source().hasText() &&
@@ -93,22 +95,28 @@ class Splicer {
   void addEdits(const Stmt* stmt, std::vector<Edit>& edits) {
     const SourceRange& range = stmt->source();
     if (range.end > text_.size()) throw InputError(positionOf(stmt), "the text is too short");
-    const std::string_view old = std::string_view(text_).substr(range.begin, range.end - range.begin);
+    const std::string_view old =
+        std::string_view(text_).substr(range.begin, range.end - range.begin);
     CPrinter printer(CPrinter::Setting::InUserText);
     for (const std::string& name : identifiersIn(old)) printer.reserve(name);
     for (const Variable* variable : freeVariables(stmt)) printer.reserve(variable->name());
-    for (const FunctionRef* use : collect<FunctionRef>(stmt)) printer.reserve(use->function()->name());
+    for (const FunctionRef* use : collect<FunctionRef>(stmt))
+      printer.reserve(use->function()->name());
     nameExtents(stmt, printer);
     const std::string code = printer.statement(stmt, blanksBefore(range.begin));
     result_.additions += code;
 
     const int lastLine = range.line + static_cast<int>(std::ranges::count(old, '\n'));
+    // The braces go first, since a directive cannot stand for a statement.
     const std::size_t hole = code.find(CPrinter::kOriginal);
     if (is<Versioned>(stmt) && hole != std::string::npos) {
-      edits.push_back({range.begin, range.begin, fitted(code.substr(0, hole), range.line, range.begin)});
+      const std::size_t inside = code.find('\n') + 1;
+      edits.push_back({range.begin, range.begin,
+                       "{" + fitted(code.substr(inside, hole - inside), range.line, range.begin)});
       edits.push_back({range.end, range.end, " } }"});
     } else if (hole == std::string::npos) {
-      edits.push_back({range.begin, range.end, fitted(code + directivesIn(old), lastLine, range.end)});
+      edits.push_back({range.begin, range.end,
+                       "{" + fitted(code + directivesIn(old), lastLine, range.end - 1) + "}"});
     } else {
       throw InputError(positionOf(stmt), "a versioned loop lies inside other changed code");
     }
@@ -167,11 +175,28 @@ std::string shieldedFromMacros(const std::string& code, const Unit* unit) {
 
 std::string shieldedFromWarnings(const std::string& code) {
   std::string text = "#pragma GCC diagnostic push\n";
-  for (const char* warning :
-       {"pragmas", "unknown-warning-option", "uninitialized", "maybe-uninitialized", "pedantic",
-        "declaration-after-statement", "conversion", "sign-conversion", "sign-compare", "cast-qual",
-        "shadow", "type-limits", "long-long", "unused-function", "unused-variable", "address",
-        "unused-but-set-variable", "unknown-pragmas", "bad-function-cast", "null-dereference", "strict-overflow"}) {
+  for (const char* warning : {"pragmas",
+                              "unknown-warning-option",
+                              "uninitialized",
+                              "maybe-uninitialized",
+                              "pedantic",
+                              "declaration-after-statement",
+                              "conversion",
+                              "sign-conversion",
+                              "sign-compare",
+                              "cast-qual",
+                              "shadow",
+                              "type-limits",
+                              "long-long",
+                              "unused-function",
+                              "unused-variable",
+                              "address",
+                              "unused-but-set-variable",
+                              "unknown-pragmas",
+                              "unused-parameter",
+                              "bad-function-cast",
+                              "null-dereference",
+                              "strict-overflow"}) {
     text += format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
   }
   return text + code + "#pragma GCC diagnostic pop\n";

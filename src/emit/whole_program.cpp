@@ -24,7 +24,8 @@ std::string printUnitAsC(const Unit* unit, const std::string& recordPrefix) {
   for (const Symbol* symbol : unit->symbols()) {
     printer.reserve(symbol->name());
     if (!is<Variable>(symbol)) continue;
-    for (const VariableRef* use : collect<VariableRef>(symbol)) inInitializers.insert(use->variable());
+    for (const VariableRef* use : collect<VariableRef>(symbol))
+      inInitializers.insert(use->variable());
   }
 
   std::string declarations;
@@ -44,7 +45,8 @@ std::string printUnitAsC(const Unit* unit, const std::string& recordPrefix) {
     if (isDefined) data += printer.declaration(variable, variable->initializer()) + ";\n";
   }
   std::string code;
-  for (const Function* function : definedFunctions(unit)) code += "\n" + printer.definition(function);
+  for (const Function* function : definedFunctions(unit))
+    code += "\n" + printer.definition(function);
   return printer.supportingDefinitions() + declarations + data + code;
 }
 

@@ -46,7 +46,8 @@ class Writer {
     const std::size_t start = out_.size();
     for (std::size_t slot = 0; slot < node->kind().fields.size(); ++slot) {
       if (hasDefault(node, slot)) continue;
-      out_ += fmt::format("{}{}: ", out_.size() > start ? ", " : "", node->kind().fields[slot].name);
+      out_ +=
+          fmt::format("{}{}: ", out_.size() > start ? ", " : "", node->kind().fields[slot].name);
       writeField(node, slot, depth);
     }
     out_ += ')';

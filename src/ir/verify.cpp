@@ -76,8 +76,9 @@ void checkTypes(const Node* node) {
   } else if (const auto* assign = as<Assign>(node)) {
     require(is<VariableRef, Index, Member, Lanes, Unary, Temporary, OpaqueExpr>(assign->target()),
             node, "its target is not a place");
-    require(assign->op() == BinaryOp::None ? agree(assign->target()->type(), assign->value()->type())
-                                           : assign->operationType() != nullptr,
+    require(assign->op() == BinaryOp::None
+                ? agree(assign->target()->type(), assign->value()->type())
+                : assign->operationType() != nullptr,
             node, "its value has the wrong type");
   } else if (const auto* declare = as<Declare>(node)) {
     require(!declare->value() || agree(declare->variable()->type(), declare->value()->type()), node,

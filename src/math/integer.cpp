@@ -35,7 +35,9 @@ Integer Integer::slow(char operation, const Integer& a, const Integer& b) {
   return result;
 }
 
-std::string Integer::toString() const { return big_ ? big_->value.get_str() : std::to_string(small_); }
+std::string Integer::toString() const {
+  return big_ ? big_->value.get_str() : std::to_string(small_);
+}
 
 Integer floorDivide(const Integer& a, const Integer& b) {
   check(b.small_ != 0, "division by zero");
@@ -45,7 +47,8 @@ Integer floorDivide(const Integer& a, const Integer& b) {
 }
 
 Integer gcd(const Integer& a, const Integer& b) {
-  if (a.big_ || b.big_ || a.small_ == kLowest || b.small_ == kLowest) return Integer::slow('g', a, b);
+  if (a.big_ || b.big_ || a.small_ == kLowest || b.small_ == kLowest)
+    return Integer::slow('g', a, b);
   return std::gcd(a.small_, b.small_);
 }
 

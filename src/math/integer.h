@@ -13,21 +13,27 @@ class Integer {
  public:
   Integer(std::int64_t value = 0) : small_(value) {}
 
-  std::optional<std::int64_t> toInt64() const { return big_ ? std::nullopt : std::optional(small_); }
+  std::optional<std::int64_t> toInt64() const {
+    return big_ ? std::nullopt : std::optional(small_);
+  }
   std::string toString() const;
   int sign() const { return (small_ > 0 ? 1 : 0) - (small_ < 0 ? 1 : 0); }
 
   friend Integer operator+(const Integer& a, const Integer& b) {
     std::int64_t sum = 0;
-    return a.big_ || b.big_ || __builtin_add_overflow(a.small_, b.small_, &sum) ? slow('+', a, b) : sum;
+    return a.big_ || b.big_ || __builtin_add_overflow(a.small_, b.small_, &sum) ? slow('+', a, b)
+                                                                                : sum;
   }
   friend Integer operator-(const Integer& a, const Integer& b) {
     std::int64_t rest = 0;
-    return a.big_ || b.big_ || __builtin_sub_overflow(a.small_, b.small_, &rest) ? slow('-', a, b) : rest;
+    return a.big_ || b.big_ || __builtin_sub_overflow(a.small_, b.small_, &rest) ? slow('-', a, b)
+                                                                                 : rest;
   }
   friend Integer operator*(const Integer& a, const Integer& b) {
     std::int64_t product = 0;
-    return a.big_ || b.big_ || __builtin_mul_overflow(a.small_, b.small_, &product) ? slow('*', a, b) : product;
+    return a.big_ || b.big_ || __builtin_mul_overflow(a.small_, b.small_, &product)
+               ? slow('*', a, b)
+               : product;
   }
   Integer operator-() const { return 0 - *this; }
   Integer& operator+=(const Integer& other) { return *this = *this + other; }

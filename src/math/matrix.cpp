@@ -15,7 +15,8 @@ void subtractRow(Hermite& state, std::size_t target, const Integer& times, std::
 void clearBelow(Hermite& state, std::size_t pivot, std::size_t column) {
   for (std::size_t row = pivot + 1; row < state.form.rows(); ++row) {
     while (state.form[row][column] != 0) {
-      subtractRow(state, pivot, floorDivide(state.form[pivot][column], state.form[row][column]), row);
+      subtractRow(state, pivot, floorDivide(state.form[pivot][column], state.form[row][column]),
+                  row);
       std::swap(state.form[pivot], state.form[row]);
       std::swap(state.transform[pivot], state.transform[row]);
       state.transformDeterminant *= -1;
@@ -52,7 +53,8 @@ Matrix Matrix::identity(std::size_t size) {
 Matrix Matrix::transposed() const {
   Matrix result(columns(), rows());
   for (std::size_t row = 0; row < rows(); ++row) {
-    for (std::size_t column = 0; column < columns(); ++column) result[column][row] = rows_[row][column];
+    for (std::size_t column = 0; column < columns(); ++column)
+      result[column][row] = rows_[row][column];
   }
   return result;
 }
@@ -81,7 +83,8 @@ Hermite hermite(const Matrix& matrix) {
       state.transformDeterminant *= -1;
     }
     for (std::size_t row = 0; row < pivot; ++row) {
-      subtractRow(state, row, floorDivide(state.form[row][column], state.form[pivot][column]), pivot);
+      subtractRow(state, row, floorDivide(state.form[row][column], state.form[pivot][column]),
+                  pivot);
     }
     ++state.rank;
   }

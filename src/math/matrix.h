@@ -16,7 +16,8 @@ Vector combine(const Integer& a, const Vector& x, const Integer& b, const Vector
 class Matrix {
  public:
   Matrix(std::size_t rows, std::size_t columns) : columns_(columns), rows_(rows, Vector(columns)) {}
-  Matrix(std::size_t columns, std::vector<Vector> rows) : columns_(columns), rows_(std::move(rows)) {}
+  Matrix(std::size_t columns, std::vector<Vector> rows)
+      : columns_(columns), rows_(std::move(rows)) {}
   static Matrix identity(std::size_t size);
 
   std::size_t rows() const { return rows_.size(); }

@@ -34,7 +34,8 @@ System shadow(const System& system, std::size_t unknown, bool isDark, Budget& bu
     for (const Vector& upper : system.inequalities) {
       if (upper[unknown] >= 0) continue;
       budget.spend(1);
-      Vector& row = result.inequalities.emplace_back(combine(-upper[unknown], lower, lower[unknown], upper));
+      Vector& row =
+          result.inequalities.emplace_back(combine(-upper[unknown], lower, lower[unknown], upper));
       if (isDark) row.back() += (lower[unknown] - 1) * (upper[unknown] + 1);
     }
   }
@@ -128,22 +129,26 @@ bool simplify(System& system, Numbers numbers) {
   std::erase_if(system.inequalities, isConstant);
   // Sorting puts the tightest of parallel rows first.
   std::ranges::sort(system.inequalities);
-  const auto repeats = std::ranges::unique(system.inequalities, [](const Vector& a, const Vector& b) {
-    return std::ranges::equal(coefficientsOf(a), coefficientsOf(b));
-  });
+  const auto repeats =
+      std::ranges::unique(system.inequalities, [](const Vector& a, const Vector& b) {
+        return std::ranges::equal(coefficientsOf(a), coefficientsOf(b));
+      });
   system.inequalities.erase(repeats.begin(), repeats.end());
   return true;
 }
 
-std::optional<System> eliminate(System system, std::size_t unknown, Numbers numbers, Budget& budget) {
-  const auto pivot = std::ranges::find_if(system.equalities, [&](const Vector& row) { return row[unknown] != 0; });
+std::optional<System> eliminate(System system, std::size_t unknown, Numbers numbers,
+                                Budget& budget) {
+  const auto pivot =
+      std::ranges::find_if(system.equalities, [&](const Vector& row) { return row[unknown] != 0; });
   if (pivot == system.equalities.end()) {
     system = shadow(system, unknown, false, budget);
   } else {
     const Vector equation = *pivot;
     for (auto* rows : {&system.equalities, &system.inequalities}) {
       for (Vector& row : *rows) {
-        row = combine(abs(equation[unknown]), row, -row[unknown] * equation[unknown].sign(), equation);
+        row = combine(abs(equation[unknown]), row, -row[unknown] * equation[unknown].sign(),
+                      equation);
       }
     }
   }
@@ -183,8 +188,10 @@ System withoutRedundancy(System system, const System& context, Budget& budget) {
     Vector& row = violated.inequalities[at];
     row = combine(-1, row, 0, row);
     row.back() += -1;
-    violated.equalities.insert(violated.equalities.end(), context.equalities.begin(), context.equalities.end());
-    violated.inequalities.insert(violated.inequalities.end(), context.inequalities.begin(), context.inequalities.end());
+    violated.equalities.insert(violated.equalities.end(), context.equalities.begin(),
+                               context.equalities.end());
+    violated.inequalities.insert(violated.inequalities.end(), context.inequalities.begin(),
+                                 context.inequalities.end());
     if (!isFeasible(violated, Numbers::Integral, budget)) {
       system.inequalities.erase(system.inequalities.begin() + static_cast<std::ptrdiff_t>(at));
     }

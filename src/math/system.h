@@ -33,7 +33,8 @@ bool simplify(System& system, Numbers numbers);
 
 /// The shadow of `system` along `unknown`, whose column becomes zero. Exact over the reals; over
 /// the integers it may contain points that no solution casts. Nothing if there is a contradiction.
-std::optional<System> eliminate(System system, std::size_t unknown, Numbers numbers, Budget& budget);
+std::optional<System> eliminate(System system, std::size_t unknown, Numbers numbers,
+                                Budget& budget);
 
 /// Replaces the equalities by new unknowns that range over their integer solutions.
 std::optional<System> withoutEqualities(const System& system);

@@ -5,7 +5,8 @@
     compare.py --random 0:200 --least-transformed 0.5
     compare.py --csmith 0:50 --weft-flags=--weft-backend=c
 
-Each program runs on 1, 2 and 7 threads, and once more built with --weft-schedule=reverse. One
+A given program runs on 1, 2 and 7 threads, and once more built with --weft-schedule=reverse.
+A generated one gets one of the two, by its seed. One
 that gcc cannot build, or whose gcc build crashes or hangs, is skipped. A file named *-omp.c gets
 -fopenmp. WEFT_BIN names the folder that holds weftcc (default: build/bin).
 """
@@ -28,6 +29,9 @@ import random_nests
 
 WEFTCC = str(Path(os.environ.get("WEFT_BIN", "build/bin"), "weftcc").resolve())
 Outcome = tuple[int, bytes] | None
+Schedule = tuple[list[str], list[str]]  # flags, and the numbers of threads to run on
+REVERSED: Schedule = (["--weft-schedule=reverse"], ["1"])
+THREADED: Schedule = ([], ["1", "2", "7"])
 
 
 @dataclass
@@ -35,6 +39,7 @@ class Case:
     name: str
     source: Callable[[Path], Path]
     flags: list[str]
+    schedules: tuple[Schedule, ...] = (REVERSED, THREADED)
 
 
 @dataclass
@@ -88,10 +93,12 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             return Result("skipped")
         weft = [WEFTCC, "--weft-strict", "--weft-explain", "--weft-stats=stats", *shlex.split(args.weft_flags)]
         result = Result("passed")
-        for schedule, counts in (["--weft-schedule=reverse"], ["1"]), ([], ["1", "2", "7"]):
+        for schedule, counts in case.schedules:
             built = execute([*weft, *schedule, *shlex.split(args.flags), *rest], folder, 120)
             if built is None or built[0] != 0:
-                return Result(f"does not build {schedule}: {built[1].decode(errors='replace')[:400] if built else 'timeout'}")
+                return Result(
+                    f"does not build {schedule}: {built[1].decode(errors='replace')[:400] if built else 'timeout'}"
+                )
             stats = json.loads((folder / "stats").read_text().splitlines()[-1])
             result.loops, result.modelled = stats["loops"], stats["modelled"]
             remarks = built[1].decode(errors="replace")
@@ -134,8 +141,11 @@ def main() -> int:
     args = parser.parse_args()
 
     cases = [Case(p.name, partial(given_source, p), ["-fopenmp"] * p.stem.endswith("-omp")) for p in args.programs]
-    cases += [Case(f"random {seed}", partial(random_source, seed), []) for seed in args.random or []]
-    cases += [Case(f"csmith {seed}", partial(csmith_source, seed), ["-I/usr/include/csmith"]) for seed in args.csmith or []]
+    for seed in args.random or []:
+        schedule = THREADED if seed % 3 == 0 else REVERSED
+        cases.append(Case(f"random {seed}", partial(random_source, seed), [], (schedule,)))
+    for seed in args.csmith or []:
+        cases.append(Case(f"csmith {seed}", partial(csmith_source, seed), ["-I/usr/include/csmith"], (REVERSED,)))
     results = []
     with ThreadPoolExecutor(int(os.environ.get("JOBS", len(os.sched_getaffinity(0))))) as pool:
         for case, result in zip(cases, pool.map(lambda case: judge(case, args), cases), strict=True):

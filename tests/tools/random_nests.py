@@ -144,6 +144,10 @@ class Writer:
             return f"vla[{i}][{j} + {MARGIN}]"
         return f"{array}[{i} * ld + {j}]"
 
+    def either_way(self, array: str, i: str, j: str, is_write: bool = False) -> str:
+        first, second = self.random.sample([i, j], 2)
+        return self.element_of(array, first, second, is_write)
+
     def value(self, scope: Scope, depth: int = 2) -> str:
         if depth == 0 or self.chance(0.15):
             if scope.temporaries and self.chance(0.4):
@@ -259,8 +263,8 @@ class Writer:
     def product(self) -> str:
         """A contraction, in any loop order, possibly triangular, in place or through a scalar."""
         c, a, b = self.random.choice(self.written), *self.random.choices(self.read, k=2)
-        target = self.element_of(c, *self.random.sample(["i", "j"], 2), True)
-        x, y = self.element_of(a, *self.random.sample(["i", "k"], 2)), self.element_of(b, *self.random.sample(["k", "j"], 2))
+        target = self.either_way(c, "i", "j", True)
+        x, y = self.either_way(a, "i", "k"), self.either_way(b, "k", "j")
         term = self.pick(f"{x} * {y}", f"alpha * {x} * {y}", f"({x} - {y}) * ({x} - {y})", f"{x} * {y} * alpha")
         term = f"(T)({term})" if self.is_real else f"(T)({term.replace('*', '* 1u *')})"
         if self.chance(0.35):
@@ -270,7 +274,9 @@ class Writer:
                 f" {{ T acc = {self.pick('0', target)}; for (int k = {k_range}; k++) acc {self.pick('+=', '-=')} {term};"
                 f" {target} = {self.pick('acc', 'acc * alpha', f'acc + {target}')}; }}"
             )
-        text = self.pick(f"{target} += {term};", f"{target} -= {term};", f"{target} = {target} < {term} ? {target} : {term};")
+        text = self.pick(
+            f"{target} += {term};", f"{target} -= {term};", f"{target} = {target} < {term} ? {target} : {term};"
+        )
         order = self.random.sample(["i", "j", "k"], 3)
         for level in (2, 1, 0):
             index, outer = order[level], order[:level]
@@ -299,8 +305,16 @@ class Writer:
         self.read = self.random.sample(others, 2) + (self.written if self.chance(0.35) else [])
         self.wildness = self.random.choice([0, 0, 0.05, 0.3])
         roll = self.random.random()
-        nest = self.product() if roll < 0.2 else self.sweeps() if roll < 0.3 else self.loop(Scope(), self.random.randint(1, 3))
-        results = "".join(f" mix({result});" for result in ("sum", "best", "last", "where", "count", "bits") if self.chance(0.7))
+        nest = (
+            self.product()
+            if roll < 0.2
+            else self.sweeps()
+            if roll < 0.3
+            else self.loop(Scope(), self.random.randint(1, 3))
+        )
+        results = "".join(
+            f" mix({result});" for result in ("sum", "best", "last", "where", "count", "bits") if self.chance(0.7)
+        )
         return (
             f"{self.pick('static ', '')}void {name}(int n, int m, int ld, T *p, T *q, T **rows, struct view *w,\n"
             f"    int wide, T vla[][wide], T alpha, T *total) {{\n"

@@ -92,18 +92,18 @@ std::string defineAccessors(const Kind& kind) {
     const Binding binding = bind(field);
     text += format("inline {} {}::{}() const {{ return {}; }}\n", binding.result, kind.name,
                    field.name, format(fmt::runtime(binding.read), slot));
-    text += format("inline void {}::set{}({} value) {{ {}; }}\n", kind.name,
-                   capitalized(field.name), binding.parameter,
-                   format(fmt::runtime(binding.write), slot));
+    text +=
+        format("inline void {}::set{}({} value) {{ {}; }}\n", kind.name, capitalized(field.name),
+               binding.parameter, format(fmt::runtime(binding.write), slot));
     if (field.isList) {
       text += format("inline void {}::addTo{}({}* value) {{ appendAt({}, value); }}\n", kind.name,
                      capitalized(field.name), field.type, slot);
     }
   }
   for (std::size_t group = kind.inheritedGroups; group < kind.groups.size(); ++group) {
-    text += format(
-        "inline std::vector<{0}*> {1}::{2}() const {{ return groupOf<{0}>(\"{2}\"); }}\n",
-        kind.groups[group].type, kind.name, kind.groups[group].name);
+    text +=
+        format("inline std::vector<{0}*> {1}::{2}() const {{ return groupOf<{0}>(\"{2}\"); }}\n",
+               kind.groups[group].type, kind.name, kind.groups[group].name);
   }
   return text;
 }
@@ -112,8 +112,8 @@ std::string describeField(const Field& field) {
   const std::string form = bind(field).form;
   std::string text = format("  {{.name = \"{}\", .form = Form::{}", field.name, form);
   if (!field.edge.empty()) {
-    text += format(", .kind = &{}::kKind, .owns = {}, .isOptional = {}, .role = Role::{}", field.type,
-                   field.edge == "own", field.isOptional,
+    text += format(", .kind = &{}::kKind, .owns = {}, .isOptional = {}, .role = Role::{}",
+                   field.type, field.edge == "own", field.isOptional,
                    field.role.empty() ? "Read" : capitalized(field.role));
     text += format(", .group = \"{}\"", field.group);
   }
@@ -133,11 +133,12 @@ std::string describeKind(const Kind& kind) {
   for (const Field& field : kind.fields) text += describeField(field);
   std::string effects = "0";
   for (const std::string& effect : kind.effects) effects += " | Kind::k" + capitalized(effect);
-  return text + format("}}}};\nconst Kind {0}::kKind = {{\"{0}\", {1}, k{0}Fields, Sharing::{2}, "
-                       "{3}, {4}}};\n",
-                       kind.name, kind.base.empty() ? "nullptr" : "&" + kind.base + "::kKind",
-                       kind.sharing.empty() ? "Unique" : capitalized(kind.sharing), effects,
-                       kind.isAbstract ? "nullptr" : "construct<" + kind.name + ">");
+  return text + format(
+                    "}}}};\nconst Kind {0}::kKind = {{\"{0}\", {1}, k{0}Fields, Sharing::{2}, "
+                    "{3}, {4}}};\n",
+                    kind.name, kind.base.empty() ? "nullptr" : "&" + kind.base + "::kKind",
+                    kind.sharing.empty() ? "Unique" : capitalized(kind.sharing), effects,
+                    kind.isAbstract ? "nullptr" : "construct<" + kind.name + ">");
 }
 
 std::string defineMaker(const Kind& kind) {
@@ -179,10 +180,11 @@ std::string generateSource(const Schema& schema, const std::string& header) {
     text += describeKind(kind) + (kind.isAbstract ? "" : defineMaker(kind));
     kinds += format("&{}::kKind, ", kind.name);
   }
-  return text + format("\nstd::span<const Kind* const> coreKinds() {{\n"
-                       "  static constexpr const Kind* kAll[] = {{{}}};\n  return kAll;\n}}\n\n"
-                       "}}  // namespace weft\n",
-                       kinds);
+  return text + format(
+                    "\nstd::span<const Kind* const> coreKinds() {{\n"
+                    "  static constexpr const Kind* kAll[] = {{{}}};\n  return kAll;\n}}\n\n"
+                    "}}  // namespace weft\n",
+                    kinds);
 }
 
 }  // namespace weft::schema

@@ -15,7 +15,8 @@ bool isLibraryCall(const Node* node, std::initializer_list<std::string_view> nam
 }
 
 bool allocates(const Node* node) {
-  return isLibraryCall(node, {"malloc", "calloc", "realloc", "aligned_alloc", "memalign", "valloc"});
+  return isLibraryCall(node,
+                       {"malloc", "calloc", "realloc", "aligned_alloc", "memalign", "valloc"});
 }
 
 bool isCalledFromOutside(const Function* function) {
@@ -40,7 +41,8 @@ void ObjectStarts::expose(const Type* type) {
   if (const auto* function = as<FunctionType>(type)) {
     expose(function->result());
     for (const Type* parameter : function->parameters()) expose(parameter);
-  } else if (const auto* named = as<RecordType>(type); named && unknown_.insert(named->record()).second) {
+  } else if (const auto* named = as<RecordType>(type);
+             named && unknown_.insert(named->record()).second) {
     for (const Field* field : named->record()->fields()) expose(field->type());
   } else if (elementOf(type) != nullptr) {
     expose(elementOf(type));
@@ -55,20 +57,23 @@ void ObjectStarts::record(const Node* node) {
     unknown_.insert(cellOf(address->place()));
   } else if (const auto* result = as<Return>(node); result && result->value()) {
     values_[enclosing<Function>(node)].push_back(result->value());
-  } else if (const auto* part = as<Initializer>(node); part && is<RecordType>(as<Expr>(node->parent())->type())) {
+  } else if (const auto* part = as<Initializer>(node);
+             part && is<RecordType>(as<Expr>(node->parent())->type())) {
     const Record* owner = as<RecordType>(as<Expr>(node->parent())->type())->record();
     values_[owner->fields().at(part->position())].push_back(part->value());
   } else if (const auto* call = as<Call>(node)) {
     recordCall(call);
   } else if (const auto* conversion = as<Convert>(node)) {
     recordConversion(conversion);
-  } else if (const auto* use = as<FunctionRef>(node); use && !(is<Call>(node->parent()) && as<Call>(node->parent())->callee() == use)) {
+  } else if (const auto* use = as<FunctionRef>(node);
+             use && !(is<Call>(node->parent()) && as<Call>(node->parent())->callee() == use)) {
     unknown_.insert(use->function());
     expose(use->function()->type());
   } else if (const auto* function = as<Function>(node); function && isCalledFromOutside(function)) {
     unknown_.insert(function);
     expose(function->type());
-  } else if (const auto* variable = as<Variable>(node); variable && variable->linkage() == Linkage::External) {
+  } else if (const auto* variable = as<Variable>(node);
+             variable && variable->linkage() == Linkage::External) {
     unknown_.insert(variable);
     expose(variable->type());
   } else if (const auto* shared = as<Record>(node); shared && shared->isUnion()) {
@@ -80,7 +85,8 @@ void ObjectStarts::record(const Node* node) {
 
 void ObjectStarts::recordCall(const Call* call) {
   const Function* callee = calleeOf(call);
-  const std::vector<Variable*> parameters = callee ? callee->parameters() : std::vector<Variable*>();
+  const std::vector<Variable*> parameters =
+      callee ? callee->parameters() : std::vector<Variable*>();
   std::size_t position = 0;
   for (const Expr* argument : call->arguments()) {
     if (position < parameters.size()) {
@@ -95,9 +101,13 @@ void ObjectStarts::recordConversion(const Convert* conversion) {
   const Expr* operand = conversion->operand();
   const Type* from = elementOf(operand->type());
   const Type* to = elementOf(conversion->type());
-  const bool keepsType = from && to && unqualified(const_cast<Type*>(from)) == unqualified(const_cast<Type*>(to));
-  const bool isNull = findNode(operand, [](Node* part) { return !is<Convert, IntConstant>(part); }) == nullptr;
-  if (keepsType || isNull || allocates(operand) || isLibraryCall(conversion->parent(), {"free", "realloc"})) return;
+  const bool keepsType =
+      from && to && unqualified(const_cast<Type*>(from)) == unqualified(const_cast<Type*>(to));
+  const bool isNull =
+      findNode(operand, [](Node* part) { return !is<Convert, IntConstant>(part); }) == nullptr;
+  if (keepsType || isNull || allocates(operand) ||
+      isLibraryCall(conversion->parent(), {"free", "realloc"}))
+    return;
   expose(operand->type());
   expose(conversion->type());
 }
@@ -117,8 +127,10 @@ bool ObjectStarts::isStart(const Expr* pointer, std::unordered_set<const Node*>&
   if (is<ArrayType>(pointer->type())) return is<VariableRef>(pointer);
   if (const auto* conversion = as<Convert>(pointer)) return holds(conversion->operand());
   if (const auto* address = as<AddressOf>(pointer)) return is<VariableRef>(address->place());
-  if (const auto* select = as<Select>(pointer)) return select->whenTrue() && holds(select->whenTrue()) && holds(select->whenFalse());
-  if (const auto* assign = as<Assign>(pointer)) return assign->op() == BinaryOp::None && holds(assign->value());
+  if (const auto* select = as<Select>(pointer))
+    return select->whenTrue() && holds(select->whenTrue()) && holds(select->whenFalse());
+  if (const auto* assign = as<Assign>(pointer))
+    return assign->op() == BinaryOp::None && holds(assign->value());
 
   const Symbol* cell = is<Call>(pointer) ? calleeOf(as<Call>(pointer)) : cellOf(pointer);
   if (cell == nullptr || !is<PointerType>(pointer->type())) return false;
@@ -130,7 +142,9 @@ bool ObjectStarts::isStart(const Expr* pointer, std::unordered_set<const Node*>&
   }
   if (const auto* variable = as<Variable>(cell)) {
     const auto* declare = as<Declare>(variable->parent());
-    if (isReachable(variable) || !holds(variable->initializer()) || (declare && !holds(declare->value()))) return false;
+    if (isReachable(variable) || !holds(variable->initializer()) ||
+        (declare && !holds(declare->value())))
+      return false;
   }
   const auto stored = values_.find(cell);
   return stored == values_.end() || std::ranges::all_of(stored->second, holds);

@@ -9,8 +9,8 @@ namespace weft {
 
 /// Finds pointers that can only be null or point to the start of a variable or a heap block,
 /// following them through assignments, calls and the members of records. Two such pointers that
-/// differ lead into different objects, whatever their subscripts. That covers swapped buffers, which
-/// a points-to analysis would merge.
+/// differ lead into different objects, whatever their subscripts. That covers swapped buffers,
+/// which a points-to analysis would merge.
 class ObjectStarts {
  public:
   explicit ObjectStarts(const Unit* unit);

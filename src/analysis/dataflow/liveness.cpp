@@ -13,9 +13,10 @@ constexpr Fate kRead = 1, kFallsThrough = 2, kBreaks = 4, kContinues = 8;
 
 bool refersTo(const Node* tree, const Variable* variable) {
   return findNode(tree, [&](Node* node) {
-    if (const auto* opaque = as<OpaqueStmt>(node)) return contains(opaque->mentions(), variable);
-    return variableOf(node) == variable || is<Goto, ComputedGoto>(node);
-  }) != nullptr;
+           if (const auto* opaque = as<OpaqueStmt>(node))
+             return contains(opaque->mentions(), variable);
+           return variableOf(node) == variable || is<Goto, ComputedGoto>(node);
+         }) != nullptr;
 }
 
 class Tracker {
@@ -34,7 +35,8 @@ class Tracker {
         assign && assign->op() == BinaryOp::None && variableOf(assign->target()) == variable_) {
       return through(assign->value()) & ~kFallsThrough;
     }
-    if (const auto* declare = as<Declare>(node); declare && declare->variable() == variable_) return 0;
+    if (const auto* declare = as<Declare>(node); declare && declare->variable() == variable_)
+      return 0;
     if (const auto* branch = as<If>(node)) {
       return then(through(branch->condition()),
                   [&] { return through(branch->whenTrue()) | through(branch->whenFalse()); });
@@ -98,7 +100,8 @@ bool isLiveAfter(const Stmt* stmt, const Variable* variable) {
     if (const auto* block = as<Block>(parent)) {
       const std::vector<Stmt*> all = block->statements();
       if ((fate & kFallsThrough) != 0) {
-        fate = (fate & ~kFallsThrough) | tracker.through({std::ranges::find(all, node) + 1, all.end()});
+        fate = (fate & ~kFallsThrough) |
+               tracker.through({std::ranges::find(all, node) + 1, all.end()});
       }
       const Node* declaration = variable->parent();
       if (declaration != nullptr && declaration->parent() == block) return (fate & kRead) != 0;

@@ -13,8 +13,10 @@ std::string spellSum(const Polynomial& sum) {
   std::string text;
   for (const auto& [coefficient, factors] : sum.terms()) {
     text += text.empty() ? (coefficient < 0 ? "-" : "") : coefficient < 0 ? " - " : " + ";
-    std::string product = std::abs(coefficient) == 1 && !factors.empty() ? "" : std::to_string(std::abs(coefficient));
-    for (const Variable* factor : factors) product += (product.empty() ? "" : " * ") + factor->name();
+    std::string product =
+        std::abs(coefficient) == 1 && !factors.empty() ? "" : std::to_string(std::abs(coefficient));
+    for (const Variable* factor : factors)
+      product += (product.empty() ? "" : " * ") + factor->name();
     text += product;
   }
   return text.empty() ? "0" : text;
@@ -23,9 +25,10 @@ std::string spellSum(const Polynomial& sum) {
 }  // namespace
 
 std::size_t Path::distinctSteps() const {
-  const auto shared = std::ranges::find_if(steps.begin() + static_cast<std::ptrdiff_t>(lastLoad), steps.end(),
-      [](const Step& step) {
-        return step.field && (step.field->bitWidth() >= 0 || cast<Record>(step.field->parent())->isUnion());
+  const auto shared = std::ranges::find_if(
+      steps.begin() + static_cast<std::ptrdiff_t>(lastLoad), steps.end(), [](const Step& step) {
+        return step.field &&
+               (step.field->bitWidth() >= 0 || cast<Record>(step.field->parent())->isUnion());
       });
   return shared - steps.begin();
 }

@@ -25,8 +25,9 @@ class AccessCollector {
     const Variable* scalar = variableOf(node);
     if (auto* declare = as<Declare>(node)) {
       add(Value(declare->variable()), declare, true);
-    } else if (isMemoryAccess(node) || (scalar && isScalar(scalar->type()) && !scope_.isParameter(scalar) &&
-                                        !is<For>(scalar->parent()))) {
+    } else if (isMemoryAccess(node) ||
+               (scalar && isScalar(scalar->type()) && !scope_.isParameter(scalar) &&
+                !is<For>(scalar->parent()))) {
       add(as<Expr>(node), node, roleOf(as<Expr>(node)) == Role::Written);
     }
   }
@@ -36,11 +37,14 @@ class AccessCollector {
  private:
   void add(Expr* place, Node* site, bool isWrite) {
     if (accesses.size() == kMostAccesses) throw WorkLimit("the loop is too large");
-    Access access{place, is<Stmt>(site) ? as<Stmt>(site) : enclosing<Stmt>(site), isWrite,
-                  pathOf(place), {}, scope_.domainOf(site), 0};
+    Access access{place,   is<Stmt>(site) ? as<Stmt>(site) : enclosing<Stmt>(site),
+                  isWrite, pathOf(place),
+                  {},      scope_.domainOf(site),
+                  0};
     for (std::size_t at = 0; at < access.path.distinctSteps(); ++at) {
       const Path::Step& step = access.path.steps[at];
-      access.subscripts.push_back(step.field ? Polynomial(step.field->bitOffset()) : scope_.affine(step.subscript));
+      access.subscripts.push_back(step.field ? Polynomial(step.field->bitOffset())
+                                             : scope_.affine(step.subscript));
     }
     const Variable* root = access.path.root;
     const bool ownsMemory = root && (!is<PointerType>(root->type()) || access.path.steps.empty());
@@ -59,7 +63,8 @@ bool mayConflict(const Access& left, const Access& right) {
          !areEvidentlyApart(left.path, right.path);
 }
 
-/// Gives the two sides of a dependence their own unknowns for indices, and shared ones for the rest.
+/// Gives the two sides of a dependence their own unknowns for indices, and shared ones for the
+/// rest.
 class PairSpace {
  public:
   std::size_t column(const Variable* variable, int side) {
@@ -72,7 +77,9 @@ class PairSpace {
   void add(Vector& row, const Polynomial& polynomial, int side, int sign) {
     row.resize(std::max<std::size_t>(row.size(), 1));
     for (const auto& [coefficient, factors] : polynomial.terms()) {
-      const bool isOwn = !factors.empty() && std::ranges::count(keys_, std::pair<const Variable*, int>(factors[0], side)) > 0;
+      const bool isOwn =
+          !factors.empty() &&
+          std::ranges::count(keys_, std::pair<const Variable*, int>(factors[0], side)) > 0;
       // The constant waits at the front until the number of unknowns is known.
       const std::size_t at = factors.empty() ? 0 : 1 + column(factors[0], isOwn ? side : -1);
       row.resize(std::max(row.size(), at + 1));
@@ -110,14 +117,16 @@ std::size_t Dependence::carrier() const {
 
 std::string Dependence::describe() const {
   const auto mention = [](const Access* access) {
-    const Node* site = access->place->parent() ? static_cast<Node*>(access->place) : access->statement;
+    const Node* site =
+        access->place->parent() ? static_cast<Node*>(access->place) : access->statement;
     return fmt::format("'{}' on line {}", spell(access->place), positionOf(site).line);
   };
   const auto distance = carrier() < directions.size() ? directions[carrier()].distance : 0;
   const bool isSure = source->isAffine() && sink->isAffine();
   const std::string when = !distance        ? "in an earlier iteration"
                            : *distance == 0 ? "in the same iteration"
-                           : fmt::format("{} iteration{} earlier", *distance, *distance == 1 ? "" : "s");
+                                            : fmt::format("{} iteration{} earlier", *distance,
+                                                          *distance == 1 ? "" : "s");
   const std::string verb = sink->isWrite ? "overwrite" : "read";
   return fmt::format("{} {} what {} {} {}", mention(sink), isSure ? verb + "s" : "may " + verb,
                      mention(source), source->isWrite ? "wrote" : "read", when);
@@ -135,11 +144,14 @@ Dependences::Dependences(const For* root, DependenceSolver& solver)
   if (!outer.empty()) context_ = AffineScope(outer.front()).domainOf(root).constraints;
 }
 
-System Dependences::conflictsOf(const Access& source, const Access& sink, std::size_t& depth) const {
+System Dependences::conflictsOf(const Access& source, const Access& sink,
+                                std::size_t& depth) const {
   const std::array<const Access*, 2> sides = {&source, &sink};
-  depth = std::ranges::mismatch(source.domain.loops, sink.domain.loops).in1 - source.domain.loops.begin();
+  depth = std::ranges::mismatch(source.domain.loops, sink.domain.loops).in1 -
+          source.domain.loops.begin();
   PairSpace space;
-  for (std::size_t level = 0; level < std::max(source.domain.loops.size(), sink.domain.loops.size()); ++level) {
+  for (std::size_t level = 0;
+       level < std::max(source.domain.loops.size(), sink.domain.loops.size()); ++level) {
     for (const int side : {0, 1}) {
       const std::vector<For*>& loops = sides[side]->domain.loops;
       if (level < loops.size()) space.column(loops[level]->index(), side);
@@ -174,7 +186,8 @@ std::vector<Dependence> Dependences::between(const Access& source, const Access&
   const System system = conflictsOf(source, sink, depth);
   // A loop that is not counted can run the later of two statements first.
   const Loop* repeater = enclosing<Loop>(source.statement);
-  while (repeater && enclosing<Loop>(repeater) && !isWithin(sink.statement, repeater)) repeater = enclosing<Loop>(repeater);
+  while (repeater && enclosing<Loop>(repeater) && !isWithin(sink.statement, repeater))
+    repeater = enclosing<Loop>(repeater);
   const bool comesFirst = &source < &sink || (repeater && isWithin(sink.statement, repeater));
   std::vector<Dependence> found;
   for (DirectionVector& vector : solver_.directions(system, depth, comesFirst)) {
@@ -198,7 +211,9 @@ std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {
   // A value that flows from one iteration to another is the most telling obstacle.
   for (const bool wantsFlow : {true, false}) {
     for (const Access& source : accesses_) {
-      if (source.privateDepth > 0 || source.domain.loops.empty() || ignored.contains(source.path.root)) continue;
+      if (source.privateDepth > 0 || source.domain.loops.empty() ||
+          ignored.contains(source.path.root))
+        continue;
       for (const Access& sink : accesses_) {
         if ((source.isWrite && !sink.isWrite) != wantsFlow || sink.domain.loops.empty() ||
             !mayConflict(source, sink)) {

@@ -23,7 +23,8 @@ struct Access {
   std::size_t privateDepth;
 
   bool isAffine() const {
-    return std::ranges::all_of(subscripts, [](const auto& subscript) { return subscript.has_value(); });
+    return std::ranges::all_of(subscripts,
+                               [](const auto& subscript) { return subscript.has_value(); });
   }
   /// Whether the subscripts say exactly which bytes it touches.
   bool isExact() const { return isAffine() && subscripts.size() == path.steps.size(); }

@@ -19,7 +19,8 @@ struct Quotient {
 
 /// Splits `expr` into the quotients whose `extreme` (Min or Max) it is. Returns false if some part
 /// was left out.
-bool addQuotients(const AffineScope& scope, const Expr* expr, BinaryOp extreme, std::vector<Quotient>& out) {
+bool addQuotients(const AffineScope& scope, const Expr* expr, BinaryOp extreme,
+                  std::vector<Quotient>& out) {
   if (const auto whole = scope.affine(expr)) {
     out.push_back({*whole, 1});
     return true;
@@ -32,12 +33,15 @@ bool addQuotients(const AffineScope& scope, const Expr* expr, BinaryOp extreme, 
   }
   const auto right = scope.affine(binary->right());
   const bool divides = binary->op() == FloorDivide && right && right->asConstant();
-  if (!right || (!divides && binary->op() != Add && binary->op() != Subtract) || binary->wraps()) return false;
+  if (!right || (!divides && binary->op() != Add && binary->op() != Subtract) || binary->wraps())
+    return false;
   std::vector<Quotient> inner;
   const bool isExact = addQuotients(scope, binary->left(), extreme, inner);
   for (const auto& [numerator, divisor] : inner) {
-    out.push_back(divides ? Quotient{numerator, divisor * right->constantTerm()}
-                          : Quotient{numerator + *right * (binary->op() == Add ? divisor : -divisor), divisor});
+    out.push_back(
+        divides
+            ? Quotient{numerator, divisor * right->constantTerm()}
+            : Quotient{numerator + *right * (binary->op() == Add ? divisor : -divisor), divisor});
   }
   return isExact;
 }
@@ -53,9 +57,10 @@ AffineScope::AffineScope(const Node* root) : root_(root), changed_(changedVariab
 
 std::optional<Polynomial> AffineScope::polynomial(const Expr* expr) const {
   auto result = polynomialOf(expr);
-  const bool isSteady = result && std::ranges::all_of(result->variables(), [&](const Variable* variable) {
-    return isParameter(variable) || is<For>(variable->parent());
-  });
+  const bool isSteady =
+      result && std::ranges::all_of(result->variables(), [&](const Variable* variable) {
+        return isParameter(variable) || is<For>(variable->parent());
+      });
   return isSteady ? result : std::nullopt;
 }
 
@@ -64,7 +69,8 @@ std::optional<Polynomial> AffineScope::affine(const Expr* expr) const {
   return result && result->isAffine() ? result : std::nullopt;
 }
 
-bool AffineScope::addOrder(const Expr* left, const Expr* right, std::int64_t offset, Constraints& out) const {
+bool AffineScope::addOrder(const Expr* left, const Expr* right, std::int64_t offset,
+                           Constraints& out) const {
   std::vector<Quotient> lows;
   std::vector<Quotient> highs;
   bool isExact = addQuotients(*this, left, Max, lows);
@@ -129,7 +135,8 @@ Domain AffineScope::domainOf(const Node* node) const {
   } else if (const auto* select = as<Select>(parent); select && node != select->condition()) {
     domain.isExact &= addCondition(select->condition(), node == select->whenTrue(), out);
   } else if (const auto* test = as<Binary>(parent); test && node == test->right()) {
-    if (test->op() == And || test->op() == Or) domain.isExact &= addCondition(test->left(), test->op() == And, out);
+    if (test->op() == And || test->op() == Or)
+      domain.isExact &= addCondition(test->left(), test->op() == And, out);
   } else if (const auto* general = as<Loop>(parent)) {
     domain.isExact &= (node == general->condition()) == general->testsFirst();
   }
@@ -151,7 +158,8 @@ std::size_t Space::columnOf(Variable* variable) {
 Vector Space::rowOf(const Polynomial& polynomial) const {
   Vector row(size() + 1);
   for (const auto& [coefficient, factors] : polynomial.terms()) {
-    row[factors.empty() ? size() : std::ranges::find(variables_, factors[0]) - variables_.begin()] = coefficient;
+    row[factors.empty() ? size() : std::ranges::find(variables_, factors[0]) - variables_.begin()] =
+        coefficient;
   }
   return row;
 }
@@ -187,7 +195,8 @@ bool canHold(const Constraints& constraints) try {
 }
 
 std::optional<Constraints> projectOut(const Constraints& constraints,
-                                      const std::vector<Variable*>& variables, const Constraints& context) {
+                                      const std::vector<Variable*>& variables,
+                                      const Constraints& context) {
   Space space;
   space.include(constraints + context);
   for (Variable* variable : variables) space.columnOf(variable);
@@ -196,7 +205,8 @@ std::optional<Constraints> projectOut(const Constraints& constraints,
   for (auto variable = variables.rbegin(); system && variable != variables.rend(); ++variable) {
     system = eliminate(*system, space.columnOf(*variable), Numbers::Integral, budget);
   }
-  if (!system || !simplify(*system, Numbers::Integral) || !isFeasible(*system, Numbers::Integral, budget)) {
+  if (!system || !simplify(*system, Numbers::Integral) ||
+      !isFeasible(*system, Numbers::Integral, budget)) {
     return std::nullopt;
   }
   return space.constraintsOf(withoutRedundancy(*system, space.systemOf(context), budget));
@@ -210,7 +220,8 @@ std::vector<Variable*> indicesOf(const std::vector<For*>& loops) {
 
 Value allHold(const Constraints& constraints, Arena& arena) {
   Value all = Builder(arena).truth(true);
-  for (const Polynomial& constraint : constraints) all = both(all, isNonNegative(constraint, arena));
+  for (const Polynomial& constraint : constraints)
+    all = both(all, isNonNegative(constraint, arena));
   return all;
 }
 

@@ -35,7 +35,8 @@ struct Box {
     const Integer& slope = row[present[0]];
     auto& low = lower[present[0]];
     auto& high = upper[present[0]];
-    const Integer bound = slope > 0 ? ceilDivide(-row.back(), slope) : floorDivide(row.back(), -slope);
+    const Integer bound =
+        slope > 0 ? ceilDivide(-row.back(), slope) : floorDivide(row.back(), -slope);
     if (slope > 0) low = std::max(low.value_or(bound), bound);
     if (slope < 0) high = std::min(high.value_or(bound), bound);
     return !low || !high || *low <= *high;
@@ -47,7 +48,8 @@ struct Box {
 bool settleOneWayUnknowns(Box& box) {
   for (std::size_t unknown = 0; unknown < box.lower.size();) {
     const auto pushes = [&](int sign) {
-      return std::ranges::any_of(box.coupled, [&](const Vector& row) { return row[unknown].sign() == sign; });
+      return std::ranges::any_of(box.coupled,
+                                 [&](const Vector& row) { return row[unknown].sign() == sign; });
     };
     if (pushes(1) == pushes(-1)) {
       ++unknown;
@@ -116,7 +118,8 @@ System with(System system, const Vector& inequality) {
 
 /// The distance at `level`, if the equalities alone fix it.
 std::optional<std::int64_t> fixedDistance(const System& system, std::size_t level) {
-  const auto reduced = withoutEqualities({system.unknowns, system.equalities, {difference(system, level, 1, 0)}});
+  const auto reduced =
+      withoutEqualities({system.unknowns, system.equalities, {difference(system, level, 1, 0)}});
   if (!reduced || !unknownsIn(reduced->inequalities[0]).empty()) return std::nullopt;
   return reduced->inequalities[0].back().toInt64();
 }
@@ -127,14 +130,16 @@ std::string toString(const DirectionVector& vector) {
   constexpr const char* kSigns[] = {"?", ">", "0", ">=", "<", "<>", "<=", "*"};
   std::vector<std::string> entries;
   for (const Direction& entry : vector) {
-    const int set = (entry.canBeLess ? 4 : 0) + (entry.canBeEqual ? 2 : 0) + (entry.canBeGreater ? 1 : 0);
+    const int set =
+        (entry.canBeLess ? 4 : 0) + (entry.canBeEqual ? 2 : 0) + (entry.canBeGreater ? 1 : 0);
     entries.push_back(entry.distance ? std::to_string(*entry.distance) : kSigns[set]);
   }
   return "(" + join(entries, ", ") + ")";
 }
 
 bool DependenceSolver::isFeasible(const System& system) {
-  if (const auto known = memo_.find(system); known != memo_.end()) return decidedBy(kMemo, known->second);
+  if (const auto known = memo_.find(system); known != memo_.end())
+    return decidedBy(kMemo, known->second);
   return memo_[system] = decide(system);
 }
 

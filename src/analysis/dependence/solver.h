@@ -28,7 +28,14 @@ std::string toString(const DirectionVector& vector);
 
 class DependenceSolver {
  public:
-  enum Test : std::uint8_t { kGcd, kSingleVariable, kAcyclic, kLoopResidue, kFourierMotzkin, kMemo };
+  enum Test : std::uint8_t {
+    kGcd,
+    kSingleVariable,
+    kAcyclic,
+    kLoopResidue,
+    kFourierMotzkin,
+    kMemo
+  };
 
   /// Whether the system has an integer solution. True, to be safe, past the work limit.
   bool isFeasible(const System& system);
@@ -36,7 +43,8 @@ class DependenceSolver {
   /// In `system`, unknowns 2k and 2k+1 are the source's and the sink's index of the k-th of `depth`
   /// common loops. Returns a vector for each loop that carries a dependence, outermost first, then
   /// one of zeros if `withinIteration` and the two can meet in the same iteration.
-  std::vector<DirectionVector> directions(const System& system, std::size_t depth, bool withinIteration);
+  std::vector<DirectionVector> directions(const System& system, std::size_t depth,
+                                          bool withinIteration);
 
   /// How many systems each test has decided.
   const std::array<std::int64_t, kMemo + 1>& decisions() const { return decisions_; }

@@ -26,11 +26,14 @@ Role roleOf(const Expr* expr) {
 
 bool isMemoryAccess(const Node* node) {
   const auto* expr = as<Expr>(node);
-  const bool isPlace = is<Index, Member, Lanes>(node) || (is<VariableRef>(node) && !isScalar(expr->type()));
+  const bool isPlace =
+      is<Index, Member, Lanes>(node) || (is<VariableRef>(node) && !isScalar(expr->type()));
   return isPlace && !continuesInParent(expr) && roleOf(expr) != Role::Located;
 }
 
-bool isLoad(const Node* node) { return isMemoryAccess(node) && roleOf(as<Expr>(node)) == Role::Read; }
+bool isLoad(const Node* node) {
+  return isMemoryAccess(node) && roleOf(as<Expr>(node)) == Role::Read;
+}
 
 VariableSet changedVariables(const Node* tree) {
   VariableSet changed;
@@ -44,22 +47,27 @@ VariableSet changedVariables(const Node* tree) {
 
 bool isPure(const Expr* expr) {
   return findNode(expr, [](Node* node) {
-    if (is<Assign, BlockExpr>(node)) return true;
-    if (is<Expr>(node) && (as<Expr>(node)->type()->isVolatile() || as<Expr>(node)->type()->isAtomic())) return true;
-    if (const auto* call = as<Call>(node)) return !mathFunctionOf(call).has_value();
-    return (node->kind().effects & Kind::kUnknown) != 0;
-  }) == nullptr;
+           if (is<Assign, BlockExpr>(node)) return true;
+           if (is<Expr>(node) &&
+               (as<Expr>(node)->type()->isVolatile() || as<Expr>(node)->type()->isAtomic()))
+             return true;
+           if (const auto* call = as<Call>(node)) return !mathFunctionOf(call).has_value();
+           return (node->kind().effects & Kind::kUnknown) != 0;
+         }) == nullptr;
 }
 
 bool isHarmless(const Expr* expr) {
   return isPure(expr) && findNode(expr, [](Node* node) {
-    if (isLoad(node) || is<Call, Temporary, Aggregate>(node)) return true;
-    const auto* part = as<Expr>(node);
-    if (part && is<FloatType>(part->type()) && node->parent() && is<Binary, Convert>(node->parent())) return true;
-    if (is<Convert>(node) && is<FloatType>(part->type())) return true;
-    const bool divides = asBinary(part, BinaryOp::Divide) || asBinary(part, BinaryOp::Remainder);
-    return divides && constantOf(as<Binary>(node)->right()).value_or(0) <= 0;
-  }) == nullptr;
+                           if (isLoad(node) || is<Call, Temporary, Aggregate>(node)) return true;
+                           const auto* part = as<Expr>(node);
+                           if (part && is<FloatType>(part->type()) && node->parent() &&
+                               is<Binary, Convert>(node->parent()))
+                             return true;
+                           if (is<Convert>(node) && is<FloatType>(part->type())) return true;
+                           const bool divides = asBinary(part, BinaryOp::Divide) ||
+                                                asBinary(part, BinaryOp::Remainder);
+                           return divides && constantOf(as<Binary>(node)->right()).value_or(0) <= 0;
+                         }) == nullptr;
 }
 
 bool isInvariant(const Node* expr, const VariableSet& changed) {
@@ -68,7 +76,8 @@ bool isInvariant(const Node* expr, const VariableSet& changed) {
 
 Escapes::Escapes(const Node* tree) {
   walk(tree, [&](Node* node) {
-    if (is<VariableRef>(node) && roleOf(as<Expr>(node)) == Role::Located) escaped_.insert(variableOf(node));
+    if (is<VariableRef>(node) && roleOf(as<Expr>(node)) == Role::Located)
+      escaped_.insert(variableOf(node));
     if ((node->kind().effects & Kind::kUnknown) == 0) return;
     forEachReference(node, [&](Node* target) { escaped_.insert(as<Variable>(target)); });
   });

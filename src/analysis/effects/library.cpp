@@ -7,10 +7,12 @@ namespace {
 
 std::optional<MathFunction> lookUp(const std::string& name) {
   using enum MathFunction::Errors;
-  if (isOneOf(name, {"fabs", "abs", "labs", "llabs", "copysign", "floor", "ceil", "trunc", "rint",
-                     "nearbyint", "popcount", "popcountl", "popcountll", "clz", "clzl", "clzll", "ctz",
-                     "ctzl", "ctzll", "bswap16", "bswap32", "bswap64", "inf", "huge_val", "isnan",
-                     "isinf", "isinf_sign", "isfinite", "signbit", "expect", "fma"})) {
+  if (isOneOf(name,
+              {"fabs",    "abs",    "labs",      "llabs",    "copysign",  "floor",      "ceil",
+               "trunc",   "rint",   "nearbyint", "popcount", "popcountl", "popcountll", "clz",
+               "clzl",    "clzll",  "ctz",       "ctzl",     "ctzll",     "bswap16",    "bswap32",
+               "bswap64", "inf",    "huge_val",  "isnan",    "isinf",     "isinf_sign", "isfinite",
+               "signbit", "expect", "fma"})) {
     return MathFunction{name, None, 1};
   }
   if (isOneOf(name, {"fmin", "fmax", "round"})) return MathFunction{name, None, 5};
@@ -18,8 +20,8 @@ std::optional<MathFunction> lookUp(const std::string& name) {
   if (isOneOf(name, {"sin", "cos", "tan", "asin", "acos", "fmod", "remainder", "acosh"})) {
     return MathFunction{name, DomainOnly, 40};
   }
-  if (isOneOf(name, {"exp", "exp2", "expm1", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "cbrt",
-                     "hypot", "erf", "erfc", "ldexp", "scalbn", "fdim"})) {
+  if (isOneOf(name, {"exp", "exp2", "expm1", "atan", "atan2", "sinh", "cosh", "tanh", "asinh",
+                     "cbrt", "hypot", "erf", "erfc", "ldexp", "scalbn", "fdim"})) {
     return MathFunction{name, RangeOnly, 30};
   }
   if (isOneOf(name, {"log", "log2", "log10", "log1p", "pow", "atanh", "tgamma", "lround", "lrint",
@@ -38,7 +40,8 @@ Function* calleeOf(const Call* call) {
 
 std::optional<MathFunction> mathFunctionOf(const Call* call) {
   const Function* callee = calleeOf(call);
-  if (callee == nullptr || !callee->isLibrary() || !callee->assemblerName().empty()) return std::nullopt;
+  if (callee == nullptr || !callee->isLibrary() || !callee->assemblerName().empty())
+    return std::nullopt;
   const std::string name = replaceAll(callee->name(), "__builtin_", "");
   const auto exact = lookUp(name);
   return exact || !name.ends_with('f') ? exact : lookUp(name.substr(0, name.size() - 1));
@@ -52,8 +55,8 @@ bool isMathCall(const Node* node, std::string_view name) {
 std::string describeEffect(const Function* function) {
   const std::string& name = function->name();
   if (name.find("printf") != std::string::npos || name.find("scanf") != std::string::npos ||
-      isOneOf(name, {"puts", "fputs", "putchar", "putc", "fputc", "getchar", "getc", "fgetc", "fgets",
-                     "fread", "fwrite", "read", "write", "fflush", "perror"})) {
+      isOneOf(name, {"puts", "fputs", "putchar", "putc", "fputc", "getchar", "getc", "fgetc",
+                     "fgets", "fread", "fwrite", "read", "write", "fflush", "perror"})) {
     return "does input or output";
   }
   if (isOneOf(name, {"rand", "random", "drand48", "lrand48", "mrand48", "strtok"})) {
@@ -62,7 +65,8 @@ std::string describeEffect(const Function* function) {
   if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"})) {
     return "changes the heap";
   }
-  if (isOneOf(name, {"exit", "_exit", "abort", "__assert_fail", "longjmp"})) return "may end the loop";
+  if (isOneOf(name, {"exit", "_exit", "abort", "__assert_fail", "longjmp"}))
+    return "may end the loop";
   return "has effects that Weft cannot see";
 }
 

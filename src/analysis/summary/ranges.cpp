@@ -16,7 +16,8 @@ Value extreme(BinaryOp op, const Value& left, const Value& right) {
   const auto gap = a && b ? (*a - *b).asConstant() : std::nullopt;
   if (gap) return (*gap < 0) == (op == Min) ? left : right;
   if (const Binary* earlier = asBinary(left, op)) {
-    for (const auto& [tried, kept] : {std::pair(earlier->right(), earlier->left()), std::pair(earlier->left(), earlier->right())}) {
+    for (const auto& [tried, kept] : {std::pair(earlier->right(), earlier->left()),
+                                      std::pair(earlier->left(), earlier->right())}) {
       const Value merged = extreme(op, tried, right);
       if (merged.get() == tried || merged.get() == right.get()) return binary(op, kept, merged);
     }
@@ -55,7 +56,8 @@ class RangeFinder {
 
  private:
   std::optional<Range> derive(const Expr* expr) const {
-    if (const auto polynomial = scope_.polynomial(expr)) return rangeOf(*polynomial, domain_, expr->arena());
+    if (const auto polynomial = scope_.polynomial(expr))
+      return rangeOf(*polynomial, domain_, expr->arena());
     if (const Variable* variable = variableOf(expr)) {
       const Expr* value = onlyValueOf(variable);
       return value ? find(value) : std::nullopt;
@@ -88,7 +90,10 @@ class RangeFinder {
     const auto left = find(expr->left());
     if (expr->op() == Remainder && right) {
       const Value most = maximum(right->greatest, 0 - right->least) - 1;
-      return Range{isUnsigned ? b.integer(0) : left ? maximum(0 - most, minimum(left->least, 0)) : 0 - most, most};
+      return Range{isUnsigned ? b.integer(0)
+                   : left     ? maximum(0 - most, minimum(left->least, 0))
+                              : 0 - most,
+                   most};
     }
     if (!left || !right) return std::nullopt;
     switch (expr->wraps() && expr->op() <= Multiply ? None : expr->op()) {
@@ -97,12 +102,14 @@ class RangeFinder {
       case Multiply: return product(*left, *right);
       case Min:
       case Max:
-        return Range{binary(expr->op(), left->least, right->least), binary(expr->op(), left->greatest, right->greatest)};
+        return Range{binary(expr->op(), left->least, right->least),
+                     binary(expr->op(), left->greatest, right->greatest)};
       case Divide:
       case FloorDivide:
       case ShiftRight:
         if (constant <= 0) return std::nullopt;
-        return Range{binary(expr->op(), left->least, constant), binary(expr->op(), left->greatest, constant)};
+        return Range{binary(expr->op(), left->least, constant),
+                     binary(expr->op(), left->greatest, constant)};
       default: return std::nullopt;
     }
   }
@@ -111,19 +118,25 @@ class RangeFinder {
   /// bounds a clamped subscript.
   std::optional<Range> armOf(const Select* select, const Expr* arm) const {
     std::optional<Range> range = find(arm);
-    for (const Node* child = arm; range && select != nullptr; child = select, select = as<Select>(select->parent())) {
+    for (const Node* child = arm; range && select != nullptr;
+         child = select, select = as<Select>(select->parent())) {
       if (child == select->condition()) break;
       const bool truth = child == select->whenTrue();
       const auto* test = as<Binary>(select->condition());
       if (test == nullptr || !isComparison(test->op())) continue;
       const auto value = polynomialOf(arm);
-      const auto isArm = [&](const Expr* side) { return equalTrees(side, arm) || (value && polynomialOf(side) == value); };
+      const auto isArm = [&](const Expr* side) {
+        return equalTrees(side, arm) || (value && polynomialOf(side) == value);
+      };
       const bool isLeft = isArm(test->left());
-      const auto other = isLeft || isArm(test->right()) ? find(isLeft ? test->right() : test->left()) : std::nullopt;
+      const auto other = isLeft || isArm(test->right())
+                             ? find(isLeft ? test->right() : test->left())
+                             : std::nullopt;
       if (!other) continue;
       const BinaryOp stated = truth ? test->op() : opposite(test->op());
       const BinaryOp op = isLeft ? stated : mirrored(stated);
-      if (op == Less || op == LessEqual) range->greatest = minimum(range->greatest, other->greatest);
+      if (op == Less || op == LessEqual)
+        range->greatest = minimum(range->greatest, other->greatest);
       if (op == Greater || op == GreaterEqual) range->least = maximum(range->least, other->least);
     }
     return range;
@@ -145,7 +158,8 @@ std::optional<Range> rangeOf(const Expr* expr, const Domain& domain, const Affin
 
 std::optional<Range> rangeOf(const Polynomial& polynomial, const Domain& domain, Arena& arena) {
   const std::vector<Variable*> indices = indicesOf(domain.loops);
-  const auto varying = std::ranges::find_if(indices, [&](Variable* index) { return polynomial.mentions(index); });
+  const auto varying =
+      std::ranges::find_if(indices, [&](Variable* index) { return polynomial.mentions(index); });
   if (varying == indices.end()) return Range{polynomial.toValue(arena), polynomial.toValue(arena)};
   if (!polynomial.isAffine()) {
     const auto index = rangeOf(Polynomial(*varying), domain, arena);
@@ -157,7 +171,8 @@ std::optional<Range> rangeOf(const Polynomial& polynomial, const Domain& domain,
   }
   const Builder b(arena);
   Variable* value = b.variable("value");
-  const auto shadow = projectOut(domain.constraints + Constraints{value - polynomial, polynomial - value}, indices);
+  const auto shadow =
+      projectOut(domain.constraints + Constraints{value - polynomial, polynomial - value}, indices);
   if (!shadow) return Range{b.integer(0), b.integer(0)};
   const auto bounds = boundsOf(value, *shadow);
   if (!bounds) return std::nullopt;

@@ -19,14 +19,15 @@ constexpr std::int64_t kScale = kOperationsPerCycle * kTypicalLanes;
 bool looksVectorizable(const For* loop) {
   if (depthOf(loop) > 1) return false;
   return findNode(loop->body(), [&](Node* node) {
-    if (const auto* call = as<Call>(node)) return operationsIn(call) > 8;
-    const auto* assign = as<Assign>(node);
-    if (assign && is<FloatType>(assign->type()) && strideOf(assign->target(), loop->index()) == Stride::None) {
-      const Variable* scalar = variableOf(assign->target());
-      return scalar == nullptr || !isWithin(scalar, loop);
-    }
-    return isMemoryAccess(node) && strideOf(as<Expr>(node), loop->index()) == Stride::Other;
-  }) == nullptr;
+           if (const auto* call = as<Call>(node)) return operationsIn(call) > 8;
+           const auto* assign = as<Assign>(node);
+           if (assign && is<FloatType>(assign->type()) &&
+               strideOf(assign->target(), loop->index()) == Stride::None) {
+             const Variable* scalar = variableOf(assign->target());
+             return scalar == nullptr || !isWithin(scalar, loop);
+           }
+           return isMemoryAccess(node) && strideOf(as<Expr>(node), loop->index()) == Stride::Other;
+         }) == nullptr;
 }
 
 using TripCounter = std::function<Value(const For*)>;
@@ -34,8 +35,10 @@ using TripCounter = std::function<Value(const For*)>;
 Value scaledWork(const Stmt* loop, const TripCounter& tripsOf) {
   const auto* counted = as<For>(loop);
   const Block* body = loop->blocks()[0];
-  const std::int64_t own = operationsIn(body) + (counted ? 1 : operationsIn(as<Loop>(loop)->condition()));
-  Value each = Builder(loop).integer(counted && looksVectorizable(counted) ? own : own * kTypicalLanes);
+  const std::int64_t own =
+      operationsIn(body) + (counted ? 1 : operationsIn(as<Loop>(loop)->condition()));
+  Value each =
+      Builder(loop).integer(counted && looksVectorizable(counted) ? own : own * kTypicalLanes);
   walk(body, [&](Node* node) {
     if (is<For, Loop>(node)) each = scaledWork(as<Stmt>(node), tripsOf) + each;
     return !is<For, Loop>(node);
@@ -99,7 +102,8 @@ Value workOf(const For* loop) {
 std::optional<std::int64_t> mostWorkOf(const For* loop) {
   bool isBounded = true;
   const Value work = scaledWork(loop, [&](const For* inner) {
-    std::optional<std::int64_t> trips = constantOf(normalized(Value(inner->upper()) - inner->lower()));
+    std::optional<std::int64_t> trips =
+        constantOf(normalized(Value(inner->upper()) - inner->lower()));
     if (!trips) trips = lengthWalkedBy(inner);
     isBounded &= trips.has_value();
     return Builder(loop).integer(trips.value_or(0));
@@ -109,15 +113,17 @@ std::optional<std::int64_t> mostWorkOf(const For* loop) {
 
 int depthOf(const Node* node) {
   int deepest = 0;
-  if (!is<Expr>(node)) forEachChild(node, [&](Node* child) { deepest = std::max(deepest, depthOf(child)); });
+  if (!is<Expr>(node))
+    forEachChild(node, [&](Node* child) { deepest = std::max(deepest, depthOf(child)); });
   return deepest + (is<For, Loop>(node) ? 1 : 0);
 }
 
 bool isUneven(const For* loop) {
   const VariableSet changed = changedVariables(loop);
-  return holds<Loop>(loop) || std::ranges::any_of(collect<For>(loop->body()), [&](const For* inner) {
-    return !isInvariant(inner->lower(), changed) || !isInvariant(inner->upper(), changed);
-  });
+  return holds<Loop>(loop) ||
+         std::ranges::any_of(collect<For>(loop->body()), [&](const For* inner) {
+           return !isInvariant(inner->lower(), changed) || !isInvariant(inner->upper(), changed);
+         });
 }
 
 Stride strideOf(const Expr* place, const Variable* index, bool forwardOnly) {
@@ -126,16 +132,19 @@ Stride strideOf(const Expr* place, const Variable* index, bool forwardOnly) {
   for (const Path::Step& step : path.steps) {
     if (step.field != nullptr) continue;
     const auto position = polynomialOf(step.subscript);
-    const bool isSteady = position && std::ranges::none_of(position->variables(), [&](const Variable* variable) {
-      return is<Declare>(variable->parent()) && index->parent() && isWithin(variable, index->parent());
-    });
+    const bool isSteady =
+        position && std::ranges::none_of(position->variables(), [&](const Variable* variable) {
+          return is<Declare>(variable->parent()) && index->parent() &&
+                 isWithin(variable, index->parent());
+        });
     if (isSteady && !position->mentions(index)) continue;
     if (!isSteady && !mentions(step.subscript, index) && index->parent() &&
         isInvariant(step.subscript, changedVariables(index->parent()))) {
       continue;
     }
     const bool isUnit = isSteady && &step == &path.steps.back() &&
-        (position->coefficientOf(index) == 1 || (!forwardOnly && position->coefficientOf(index) == -1));
+                        (position->coefficientOf(index) == 1 ||
+                         (!forwardOnly && position->coefficientOf(index) == -1));
     if (!isUnit) return Stride::Other;
     stride = Stride::Unit;
   }
@@ -149,7 +158,8 @@ int linesPerIteration(const Node* body, const For* loop) {
   int lines = 0;
   walk(body, [&](Node* node) {
     if (!isMemoryAccess(node)) return;
-    const std::pair<const Variable*, Stride> group(pathOf(as<Expr>(node)).root, strideOf(as<Expr>(node), loop->index()));
+    const std::pair<const Variable*, Stride> group(pathOf(as<Expr>(node)).root,
+                                                   strideOf(as<Expr>(node), loop->index()));
     if (std::ranges::count(groups, group) > 0) return;
     groups.push_back(group);
     lines += group.second == Stride::Other ? 8 : group.second == Stride::Unit ? 1 : 0;

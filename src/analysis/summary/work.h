@@ -12,7 +12,8 @@ Value workOf(const For* loop);
 /// An upper limit on that, where constant bounds or the sizes of declared arrays give one.
 std::optional<std::int64_t> mostWorkOf(const For* loop);
 
-/// The cost of one execution of the expressions in `node`, outside inner loops, in scalar operations.
+/// The cost of one execution of the expressions in `node`, outside inner loops, in scalar
+/// operations.
 std::int64_t operationsIn(const Node* node);
 
 /// How many loops deep the deepest statement in `node` lies, counting `node`.
@@ -27,7 +28,8 @@ enum class Stride : std::uint8_t { None, Unit, Other };
 /// unless `forwardOnly`.
 Stride strideOf(const Expr* place, const Variable* index, bool forwardOnly = false);
 
-/// The cache lines that one iteration would touch if `loop` were innermost around `body`, in eighths.
+/// The cache lines that one iteration would touch if `loop` were innermost around `body`, in
+/// eighths.
 int linesPerIteration(const Node* body, const For* loop);
 
 }  // namespace weft

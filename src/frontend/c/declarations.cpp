@@ -85,7 +85,8 @@ Symbol* Translator::global(const clang::NamedDecl* declaration) {
   Symbol* symbol = isExternal ? externals_[latest->getNameAsString()] : nullptr;
   if (symbol == nullptr || is<Function>(symbol) != (function != nullptr)) {
     if (function != nullptr) {
-      auto* made = Function::make(arena_, latest->getName(), cast<FunctionType>(type(latest->getType())));
+      auto* made =
+          Function::make(arena_, latest->getName(), cast<FunctionType>(type(latest->getType())));
       made->setIsLibrary(function->getBuiltinID() != 0);
       symbol = made;
     } else {
@@ -180,9 +181,9 @@ void Translator::define(const clang::FunctionDecl* declaration) {
   }
   // An old-style definition narrows its arguments itself, and callers are not checked.
   auto* signature = cast<FunctionType>(type(definition->getType()));
-  function->setType(FunctionType::make(arena_, signature->result(), signature->parameters(),
-                                       signature->isVariadic(), definition->hasWrittenPrototype() ||
-                                           function->type()->hasPrototype()));
+  function->setType(FunctionType::make(
+      arena_, signature->result(), signature->parameters(), signature->isVariadic(),
+      definition->hasWrittenPrototype() || function->type()->hasPrototype()));
   Statements body = std::exchange(pendingExtents_, {});
   Block* written = problem.empty() ? block(definition->getBody())
                                    : b_.block({opaqueStatement(definition->getBody(), problem)});
@@ -207,20 +208,22 @@ std::string Translator::attributesOf(const clang::Decl* declaration) {
   std::vector<std::string> parts;
   for (const Attr* attribute : declaration->attrs()) {
     if (const auto* aligned = dyn_cast<AlignedAttr>(attribute)) {
-      parts.push_back(fmt::format("__attribute__((aligned({})))", aligned->getAlignment(context_) / 8));
+      parts.push_back(
+          fmt::format("__attribute__((aligned({})))", aligned->getAlignment(context_) / 8));
     } else if (isa<WeakAttr>(attribute)) {
       parts.emplace_back("__attribute__((weak))");
     } else if (isa<PackedAttr>(attribute)) {
       parts.emplace_back("__attribute__((packed))");
     } else if (!attribute->isImplicit() &&
                isa<AliasAttr, AlwaysInlineAttr, CleanupAttr, ColdAttr, CommonAttr, ConstAttr,
-                   ConstructorAttr, DestructorAttr, IFuncAttr, MSStructAttr, NakedAttr, NoInlineAttr,
-                   NoInstrumentFunctionAttr, PureAttr, ReturnsTwiceAttr, SectionAttr, TargetAttr,
-                   TLSModelAttr, TransparentUnionAttr, UsedAttr, VisibilityAttr, WeakRefAttr>(
-                   attribute)) {
+                   ConstructorAttr, DestructorAttr, IFuncAttr, MSStructAttr, NakedAttr,
+                   NoInlineAttr, NoInstrumentFunctionAttr, PureAttr, ReturnsTwiceAttr, SectionAttr,
+                   TargetAttr, TLSModelAttr, TransparentUnionAttr, UsedAttr, VisibilityAttr,
+                   WeakRefAttr>(attribute)) {
       llvm::raw_string_ostream out(parts.emplace_back());
       attribute->printPretty(out, context_.getPrintingPolicy());
-      if (isa<CleanupAttr>(attribute)) global(llvm::cast<CleanupAttr>(attribute)->getFunctionDecl());
+      if (isa<CleanupAttr>(attribute))
+        global(llvm::cast<CleanupAttr>(attribute)->getFunctionDecl());
     }
   }
   // The IR's types drop typedefs, so the alignment that one asks for moves to the declaration.
@@ -281,7 +284,8 @@ Type* Translator::unqualifiedType(clang::QualType source) {
   }
   const std::string name = source.getCanonicalType().getUnqualifiedType().getAsString();
   if (source->isBooleanType()) return IntegerType::make(arena_, "_Bool", 1, false);
-  const auto bits = static_cast<int>(source->isPlaceholderType() ? 0 : context_.getTypeSize(source));
+  const auto bits =
+      static_cast<int>(source->isPlaceholderType() ? 0 : context_.getTypeSize(source));
   if (source->isBuiltinType() && source->isIntegerType()) {
     return IntegerType::make(arena_, name, bits, source->isSignedIntegerType());
   }
@@ -320,7 +324,8 @@ Variable* Translator::extent(const clang::Expr* size) {
   if (const auto known = extents_.find(size); known != extents_.end()) return known->second;
   const clang::Expr* bare = size->IgnoreParenImpCasts();
   const auto* sum = dyn_cast<clang::BinaryOperator>(bare);
-  const auto* term = sum ? dyn_cast<clang::IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts()) : nullptr;
+  const auto* term =
+      sum ? dyn_cast<clang::IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts()) : nullptr;
   if (term && sum->isAdditiveOp() && term->getValue().isZero()) {
     bare = sum->getLHS()->IgnoreParenImpCasts();
   }
@@ -359,8 +364,9 @@ Record* Translator::record(const clang::RecordDecl* declaration) {
     const std::string name = member->isAnonymousStructOrUnion()
                                  ? fmt::format("weft_part{}", member->getFieldIndex())
                                  : member->getNameAsString();
-    auto* added = Field::make(arena_, name, type(member->getType()),
-                              static_cast<std::int64_t>(layout.getFieldOffset(member->getFieldIndex())));
+    auto* added =
+        Field::make(arena_, name, type(member->getType()),
+                    static_cast<std::int64_t>(layout.getFieldOffset(member->getFieldIndex())));
     if (member->isBitField()) added->setBitWidth(member->getBitWidthValue(context_));
     added->setAttributes(attributesOf(member));
     made->addToFields(added);

@@ -93,7 +93,8 @@ Expr* Translator::translate(const clang::Expr* source) {
     return base[expression(e->getIdx())];
   }
   if (const auto* e = dyn_cast<clang::MemberExpr>(source)) {
-    Expr* base = e->isArrow() ? Value(arrayOrPointer(e->getBase()))[0].get() : expression(e->getBase());
+    Expr* base =
+        e->isArrow() ? Value(arrayOrPointer(e->getBase()))[0].get() : expression(e->getBase());
     return Member::make(arena_, type(e->getType()), base, field(e->getMemberDecl()));
   }
   if (const auto* e = dyn_cast<clang::CallExpr>(source)) {
@@ -104,11 +105,13 @@ Expr* Translator::translate(const clang::Expr* source) {
   if (const auto* e = dyn_cast<clang::ConditionalOperator>(source)) {
     Expr* condition = expression(e->getCond());
     Expr* whenTrue = expression(e->getTrueExpr());
-    return Select::make(arena_, type(e->getType()), condition, whenTrue, expression(e->getFalseExpr()));
+    return Select::make(arena_, type(e->getType()), condition, whenTrue,
+                        expression(e->getFalseExpr()));
   }
   if (const auto* e = dyn_cast<clang::BinaryConditionalOperator>(source)) {
     Expr* condition = expression(e->getCommon());
-    return Select::make(arena_, type(e->getType()), condition, nullptr, expression(e->getFalseExpr()));
+    return Select::make(arena_, type(e->getType()), condition, nullptr,
+                        expression(e->getFalseExpr()));
   }
   if (const auto* e = dyn_cast<clang::CompoundLiteralExpr>(source)) {
     return Temporary::make(arena_, type(e->getType()), expression(e->getInitializer()));
@@ -144,7 +147,8 @@ Expr* Translator::literal(const clang::Expr* source) {
     return FloatConstant::make(arena_, result, exactLiteral(real->getValue()));
   }
   if (imaginary == nullptr) return folded(source);
-  return FloatConstant::make(arena_, result, std::to_string(cast<IntConstant>(folded(number))->value()));
+  return FloatConstant::make(arena_, result,
+                             std::to_string(cast<IntConstant>(folded(number))->value()));
 }
 
 Expr* Translator::folded(const clang::Expr* source) {
@@ -158,7 +162,8 @@ Expr* Translator::folded(const clang::Expr* source) {
 }
 
 Expr* Translator::reference(const clang::DeclRefExpr* source) {
-  if (const auto* object = dyn_cast<clang::VarDecl>(source->getDecl())) return Value(variable(object));
+  if (const auto* object = dyn_cast<clang::VarDecl>(source->getDecl()))
+    return Value(variable(object));
   if (!isa<clang::FunctionDecl>(source->getDecl())) return folded(source);
   auto* function = cast<Function>(global(source->getDecl()));
   if (function->name() == "__weft_only_gcc_has_this") throw Unsupported{"__builtin_va_arg_pack"};
@@ -173,7 +178,8 @@ bool Translator::wraps(Type* type) const {
 
 Expr* Translator::unary(const clang::UnaryOperator* source) {
   const clang::Expr* inner = source->getSubExpr();
-  const bool involvesFunction = source->getType()->isFunctionType() || inner->getType()->isFunctionType();
+  const bool involvesFunction =
+      source->getType()->isFunctionType() || inner->getType()->isFunctionType();
   if (involvesFunction || source->getOpcode() == clang::UO_Plus) return expression(inner);
   if (source->getOpcode() == clang::UO_Deref) {
     const clang::QualType element = source->getType();
@@ -186,7 +192,8 @@ Expr* Translator::unary(const clang::UnaryOperator* source) {
   Expr* operand = expression(inner);
   Type* result = type(source->getType());
   if (source->isIncrementDecrementOp()) {
-    Type* operation = context_.isPromotableIntegerType(source->getType()) ? intType(arena_) : result;
+    Type* operation =
+        context_.isPromotableIntegerType(source->getType()) ? intType(arena_) : result;
     Type* amount = is<ComplexType, VectorType>(operation) ? intType(arena_) : operation;
     auto* update = Assign::make(arena_, result, operand, Value(1).typed(amount));
     update->setOp(source->isIncrementOp() ? BinaryOp::Add : BinaryOp::Subtract);
@@ -221,7 +228,8 @@ Expr* Translator::binaryOperation(const clang::BinaryOperator* source) {
   }
   auto* made = Assign::make(arena_, result, left, right);
   if (const auto* update = dyn_cast<clang::CompoundAssignOperator>(source)) {
-    made->setOp(operatorFor(clang::BinaryOperator::getOpForCompoundAssignment(source->getOpcode())));
+    made->setOp(
+        operatorFor(clang::BinaryOperator::getOpForCompoundAssignment(source->getOpcode())));
     made->setOperationType(type(update->getComputationResultType()));
     made->setWraps(wraps(made->operationType()));
   }
@@ -246,14 +254,15 @@ Expr* Translator::conversion(const clang::CastExpr* source) {
     case clang::CK_VectorSplat: return Splat::make(arena_, result, operand);
     case clang::CK_ToUnion: {
       const unsigned position = source->getTargetUnionField()->getFieldIndex();
-      return Temporary::make(arena_, result,
+      return Temporary::make(
+          arena_, result,
           Aggregate::make(arena_, result, {Initializer::make(arena_, position, operand)}));
     }
     default: break;
   }
   // gcc gives a bit-field a type of its own, so there a cast is never idle.
   const bool isIdle = unqualified(operand->type()) == unqualified(result) &&
-      (isImplicit || !findNode(operand, isBitField));
+                      (isImplicit || !findNode(operand, isBitField));
   if (isIdle) return operand;
   if (!is<VoidType>(result) && (is<VectorType>(result) || is<VectorType>(operand->type()))) {
     return Reinterpret::make(arena_, result, operand);
@@ -275,7 +284,8 @@ Expr* Translator::sizeOfExpression(const clang::UnaryExprOrTypeTraitExpr* source
   Value count = b_.integer(1);
   clang::QualType element = measured;
   for (const clang::VariableArrayType* array = nullptr;
-       (array = context_.getAsVariableArrayType(element)) && !extents_.contains(array->getSizeExpr());
+       (array = context_.getAsVariableArrayType(element)) &&
+       !extents_.contains(array->getSizeExpr());
        element = array->getElementType()) {
     count = count * toIndex(expression(array->getSizeExpr()));
   }
@@ -322,8 +332,8 @@ Expr* Translator::builtinCall(const clang::Expr* source, llvm::StringRef name,
     builtin->setLinkage(Linkage::External);
     files_->addToSymbols(builtin);
   }
-  auto* call = Call::make(arena_, result,
-                          FunctionRef::make(arena_, pointerTo(signature), cast<Function>(builtin)), {});
+  auto* call = Call::make(
+      arena_, result, FunctionRef::make(arena_, pointerTo(signature), cast<Function>(builtin)), {});
   for (const clang::Expr* argument : arguments) call->addToArguments(expression(argument));
   return call;
 }

@@ -60,9 +60,10 @@ class ParseAction : public clang::ASTFrontendAction {
 };
 
 std::vector<const char*> commandLine(const CSource& source) {
-  std::vector<const char*> words = {"clang", "-fsyntax-only", "-undef", "-nostdinc",
-                                    "-Wno-everything", "-Wunknown-attributes", "-ferror-limit=0",
-                                    "-fbracket-depth=2000", "-fno-spell-checking"};
+  std::vector<const char*> words = {
+      "clang",           "-fsyntax-only",        "-undef",
+      "-nostdinc",       "-Wno-everything",      "-Wunknown-attributes",
+      "-ferror-limit=0", "-fbracket-depth=2000", "-fno-spell-checking"};
   for (const std::string& flag : source.flags) {
     if (flag == source.hostHeaders) words.insert(words.end(), {WEFT_CLANG_HEADERS, "-isystem"});
     words.push_back(flag.c_str());
@@ -77,8 +78,8 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   Observations seen;
   ProblemCollector collector(seen);
   clang::CreateInvocationOptions options;
-  options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions,
-                                                             &collector, false);
+  options.Diags =
+      clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &collector, false);
   const std::shared_ptr invocation = clang::createInvocation(commandLine(source), options);
   if (!seen.problems.empty()) throw InputError({source.path}, seen.problems.front().message);
   check(invocation != nullptr, "Clang made no sense of its flags");

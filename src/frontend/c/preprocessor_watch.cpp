@@ -41,7 +41,8 @@ class Watcher : public clang::PPCallbacks {
     const std::string test = preprocessor_.getSpelling(name);
     if (definition.getMacroInfo() != macro("__weft" + test)) return;
     std::string subject;
-    for (const auto* token = arguments->getUnexpArgument(0); token->isNot(clang::tok::eof); ++token) {
+    for (const auto* token = arguments->getUnexpArgument(0); token->isNot(clang::tok::eof);
+         ++token) {
       subject += preprocessor_.getSpelling(*token);
     }
     const auto [answer, isNew] = answers_.try_emplace(fmt::format("{}({})", test, subject));
@@ -112,9 +113,8 @@ class Watcher : public clang::PPCallbacks {
     if (meaning != nullptr) {
       preprocessor_.appendDefMacroDirective(identifier, meaning, location);
     } else if (identifier->hasMacroDefinition()) {
-      preprocessor_.appendMacroDirective(
-          identifier, new (preprocessor_.getPreprocessorAllocator())
-                          clang::UndefMacroDirective(location));
+      preprocessor_.appendMacroDirective(identifier, new (preprocessor_.getPreprocessorAllocator())
+                                                         clang::UndefMacroDirective(location));
     }
   }
 
@@ -130,6 +130,13 @@ class Watcher : public clang::PPCallbacks {
                        text.begin(), text.begin() + offset, text.end());
     clang::Token token;
     lexer.LexFromRawLexer(token);
+    // A pragma is often wrapped in `#ifdef`, to hide it from other compilers.
+    while (token.is(clang::tok::hash) &&
+           text.substr(sources_.getFileOffset(token.getEndLoc())).ltrim().starts_with("endif")) {
+      do {
+        lexer.LexFromRawLexer(token);
+      } while (!token.isAtStartOfLine() && token.isNot(clang::tok::eof));
+    }
     return sources_.getFileOffset(token.getLocation());
   }
 
@@ -152,7 +159,8 @@ void watchPreprocessor(clang::Preprocessor& preprocessor, const CSource& source,
 std::string hostPrologue(const CSource& source) {
   std::string text = source.hostMacros;
   for (const std::string_view test : kFeatureTests) {
-    text += fmt::format("#ifdef __weft_host{0}\n#define __weft{0}(x) __weft_answer\n#endif\n", test);
+    text +=
+        fmt::format("#ifdef __weft_host{0}\n#define __weft{0}(x) __weft_answer\n#endif\n", test);
   }
   return text + R"(
 #ifndef __clang__
@@ -169,7 +177,6 @@ std::string hostPrologue(const CSource& source) {
 #define __builtin_va_arg_pack() __weft_only_gcc_has_this()
 #define __builtin_va_arg_pack_len() __weft_only_gcc_has_this()
 #endif
-#define __WEFT__ 1
 #define __weft_yes 1
 #define __weft_no 0
 #define __weft_ready

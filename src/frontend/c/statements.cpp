@@ -81,13 +81,14 @@ void Translator::addStatement(const clang::Stmt* source, Statements& out) {
     SourceRange range = textOf(source);
     const auto pragma = seen_.loopPragmas.find(range.begin);
     if (range.hasText() && pragma != seen_.loopPragmas.end()) {
-      // Nothing may come between a loop and its pragmas.
       const unsigned end = range.end;
-      range = locate(pragma->second.begin);
-      range.begin = sources_.getFileOffset(pragma->second.begin);
-      range.end = end;
       for (const std::string& text : split(pragma->second.text, '\n')) {
         stmt->addToAnnotations(Note::make(arena_, "pragma", text));
+        if (text.starts_with("weft ")) continue;
+        // Nothing may come between a loop and a pragma that the host acts on.
+        range = locate(pragma->second.begin);
+        range.begin = sources_.getFileOffset(pragma->second.begin);
+        range.end = end;
       }
     }
     stmt->setSource(range);

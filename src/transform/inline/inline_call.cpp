@@ -17,15 +17,17 @@ namespace {
 bool writesOutside(const Function* function, std::vector<const Function*>& seen) {
   if (contains(seen, function)) return false;
   seen.push_back(function);
-  return function->body() == nullptr || findNode(function->body(), [&](Node* node) {
-    if (const auto* call = as<Call>(node)) {
-      return !mathFunctionOf(call) && (!calleeOf(call) || writesOutside(calleeOf(call), seen));
-    }
-    if (!is<Assign>(node)) return false;
-    const Path path = pathOf(as<Assign>(node)->target());
-    return path.root == nullptr || path.root->isStatic() ||
-           std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container);
-  }) != nullptr;
+  return function->body() == nullptr ||
+         findNode(function->body(), [&](Node* node) {
+           if (const auto* call = as<Call>(node)) {
+             return !mathFunctionOf(call) &&
+                    (!calleeOf(call) || writesOutside(calleeOf(call), seen));
+           }
+           if (!is<Assign>(node)) return false;
+           const Path path = pathOf(as<Assign>(node)->target());
+           return path.root == nullptr || path.root->isStatic() ||
+                  std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container);
+         }) != nullptr;
 }
 
 }  // namespace
@@ -37,7 +39,8 @@ Function* inlinableCallee(const Call* call) {
                    "call the function by name", positionOf(call)};
   }
   const auto refuse = [&](std::string_view why, const std::string& remedy) {
-    throw Obstacle{fmt::format("it calls '{}', which {}", callee->name(), why), remedy, positionOf(call)};
+    throw Obstacle{fmt::format("it calls '{}', which {}", callee->name(), why), remedy,
+                   positionOf(call)};
   };
   if (callee->body() == nullptr) {
     const std::string effect = describeEffect(callee);
@@ -46,11 +49,13 @@ Function* inlinableCallee(const Call* call) {
                        : "move the call into a loop of its own");
   }
   if (callee->isReplaceable()) refuse("the linker may replace", "make the function 'static'");
-  const bool matches = std::ranges::equal(call->arguments(), callee->parameters(), [](Expr* argument, Variable* parameter) {
-    return &argument->type()->kind() == &parameter->type()->kind();
-  });
+  const bool matches = std::ranges::equal(
+      call->arguments(), callee->parameters(), [](Expr* argument, Variable* parameter) {
+        return &argument->type()->kind() == &parameter->type()->kind();
+      });
   if (callee->type()->isVariadic() || !matches) refuse("takes a varying list of arguments", "");
-  if (callee->attributes().find("target") != std::string::npos) refuse("is built for another target", "");
+  if (callee->attributes().find("target") != std::string::npos)
+    refuse("is built for another target", "");
   for (const Variable* local : collect<Variable>(callee->body())) {
     if (!local->isStatic()) continue;
     refuse(fmt::format("keeps '{}' from one call to the next", local->name()),
@@ -75,8 +80,11 @@ Expr* inlineAsExpression(const Call* call) {
   Value value = clone(result->value());
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     // An argument that could raise a flag must be evaluated exactly once.
-    const bool isCheap = isHarmless(arguments[at]) || (isPure(arguments[at]) && isLoad(arguments[at]));
-    if (!isCheap || !escapes.isPrivateScalar(parameters[at]) || !extentsOf(parameters[at]->type()).empty()) return nullptr;
+    const bool isCheap =
+        isHarmless(arguments[at]) || (isPure(arguments[at]) && isLoad(arguments[at]));
+    if (!isCheap || !escapes.isPrivateScalar(parameters[at]) ||
+        !extentsOf(parameters[at]->type()).empty())
+      return nullptr;
     value = substituted(value, parameters[at], convert(parameters[at]->type(), arguments[at]));
   }
   return value;

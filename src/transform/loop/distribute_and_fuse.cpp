@@ -23,14 +23,17 @@ std::vector<std::vector<bool>> orderAmong(const For* loop, DependenceSolver& sol
   }
   // A declaration stays with its uses.
   for (const VariableRef* use : collect<VariableRef>(loop->body())) {
-    if (use->variable()->parent() == nullptr || use->variable()->parent()->parent() != loop->body()) continue;
+    if (use->variable()->parent() == nullptr || use->variable()->parent()->parent() != loop->body())
+      continue;
     const std::size_t declared = positionIn(use->variable());
-    if (is<Declare>(body[declared])) reaches[declared][positionIn(use)] = reaches[positionIn(use)][declared] = true;
+    if (is<Declare>(body[declared]))
+      reaches[declared][positionIn(use)] = reaches[positionIn(use)][declared] = true;
   }
   for (std::size_t via = 0; via < body.size(); ++via) {
     reaches[via][via] = true;
     for (std::vector<bool>& row : reaches) {
-      for (std::size_t to = 0; row[via] && to < body.size(); ++to) row[to] = row[to] || reaches[via][to];
+      for (std::size_t to = 0; row[via] && to < body.size(); ++to)
+        row[to] = row[to] || reaches[via][to];
     }
   }
   return reaches;
@@ -73,8 +76,10 @@ std::vector<For*> distribute(For* loop, DependenceSolver& solver) {
   return pieces;
 }
 
-For* fuse(For* first, For* second, DependenceSolver& solver, const std::function<bool(For*)>& accept) {
-  const bool haveSameRange = equalTrees(first->lower(), second->lower()) && equalTrees(first->upper(), second->upper());
+For* fuse(For* first, For* second, DependenceSolver& solver,
+          const std::function<bool(For*)>& accept) {
+  const bool haveSameRange =
+      equalTrees(first->lower(), second->lower()) && equalTrees(first->upper(), second->upper());
   if (!haveSameRange || !isInvariant(second->upper(), changedVariables(first))) return nullptr;
   For* fused = clone(first);
   Block* added = clone(second->body());
@@ -84,11 +89,13 @@ For* fuse(For* first, For* second, DependenceSolver& solver, const std::function
   first->replaceWith(fused);
 
   const auto isLater = [&](const Access* access) {
-    return std::ranges::any_of(later, [&](const Stmt* stmt) { return isWithin(access->statement, stmt); });
+    return std::ranges::any_of(later,
+                               [&](const Stmt* stmt) { return isWithin(access->statement, stmt); });
   };
   Dependences dependences(fused, solver);
   const bool isLegal = std::ranges::none_of(dependences.all(), [&](const Dependence& dependence) {
-    return dependence.directions.empty() || (isLater(dependence.source) && !isLater(dependence.sink));
+    return dependence.directions.empty() ||
+           (isLater(dependence.source) && !isLater(dependence.sink));
   });
   if (!isLegal || (accept && !accept(fused))) {
     fused->replaceWith(first);

@@ -9,7 +9,8 @@ namespace weft {
 namespace {
 
 std::int64_t wholeNumber(const isl::val& value) {
-  if (!value.is_int() || value.abs().gt(1L << 40)) throw WorkLimit("the schedule has a large coefficient");
+  if (!value.is_int() || value.abs().gt(1L << 40))
+    throw WorkLimit("the schedule has a large coefficient");
   return value.num_si();
 }
 
@@ -42,7 +43,8 @@ BinaryOp operatorFor(isl_ast_expr_op_type type) {
 /// `bound + 1`, pushed inside minima so that each side stays in normal form.
 Value successorOf(const Value& bound) {
   const Binary* least = asBinary(bound, BinaryOp::Min);
-  return least ? minimum(successorOf(least->left()), successorOf(least->right())) : normalized(bound + 1);
+  return least ? minimum(successorOf(least->left()), successorOf(least->right()))
+               : normalized(bound + 1);
 }
 
 }  // namespace
@@ -54,7 +56,8 @@ std::string IslNames::nameOf(Variable* variable) {
 
 std::string IslNames::listOf(const std::vector<Variable*>& variables) {
   std::vector<std::string> names(variables.size());
-  std::ranges::transform(variables, names.begin(), [&](Variable* variable) { return nameOf(variable); });
+  std::ranges::transform(variables, names.begin(),
+                         [&](Variable* variable) { return nameOf(variable); });
   return "[" + join(names, ", ") + "]";
 }
 
@@ -69,7 +72,8 @@ std::string IslNames::textOf(const Polynomial& polynomial) {
 
 std::string IslNames::textOf(const Constraints& constraints) {
   std::string text = "0 = 0";
-  for (const Polynomial& constraint : constraints) text += fmt::format(" and {} >= 0", textOf(constraint));
+  for (const Polynomial& constraint : constraints)
+    text += fmt::format(" and {} >= 0", textOf(constraint));
   return text;
 }
 
@@ -77,13 +81,17 @@ Variable* IslNames::variableNamed(const std::string& name) const {
   return name[0] == 'v' ? variables_.at(std::stoul(name.substr(1))) : iterators_.at(name);
 }
 
-Polynomial IslNames::polynomialOf(const isl::aff& value, const std::vector<Variable*>& indices) const {
+Polynomial IslNames::polynomialOf(const isl::aff& value,
+                                  const std::vector<Variable*>& indices) const {
   if (isl_aff_dim(value.get(), isl_dim_div) > 0) throw WorkLimit("the schedule is not affine");
   Polynomial sum = wholeNumber(value.constant_val());
   for (const isl_dim_type type : {isl_dim_in, isl_dim_param}) {
     for (int at = 0; at < isl_aff_dim(value.get(), type); ++at) {
-      Variable* variable = type == isl_dim_in ? indices[at] : variableNamed(isl_aff_get_dim_name(value.get(), type, at));
-      sum = sum + Polynomial(variable) * wholeNumber(isl::manage(isl_aff_get_coefficient_val(value.get(), type, at)));
+      Variable* variable = type == isl_dim_in
+                               ? indices[at]
+                               : variableNamed(isl_aff_get_dim_name(value.get(), type, at));
+      sum = sum + Polynomial(variable) *
+                      wholeNumber(isl::manage(isl_aff_get_coefficient_val(value.get(), type, at)));
     }
   }
   return sum;
@@ -91,8 +99,10 @@ Polynomial IslNames::polynomialOf(const isl::aff& value, const std::vector<Varia
 
 Value IslNames::valueOf(const isl::ast_expr& expr) {
   const Builder b(arena_);
-  if (expr.isa<isl::ast_expr_int>()) return b.integer(wholeNumber(expr.as<isl::ast_expr_int>().val()));
-  if (expr.isa<isl::ast_expr_id>()) return Polynomial(variableNamed(expr.as<isl::ast_expr_id>().id().name())).toValue(arena_);
+  if (expr.isa<isl::ast_expr_int>())
+    return b.integer(wholeNumber(expr.as<isl::ast_expr_int>().val()));
+  if (expr.isa<isl::ast_expr_id>())
+    return Polynomial(variableNamed(expr.as<isl::ast_expr_id>().id().name())).toValue(arena_);
   const auto operation = expr.as<isl::ast_expr_op>();
   const isl_ast_expr_op_type type = isl_ast_expr_op_get_type(expr.get());
   Value result = valueOf(operation.arg(0));
@@ -111,29 +121,32 @@ Statements IslNames::statementsOf(const isl::ast_node& node, const InstanceMaker
   const Builder b(arena_);
   Statements out;
   if (node.isa<isl::ast_node_block>()) {
-    node.as<isl::ast_node_block>().children().foreach([&](const isl::ast_node& child) {
+    node.as<isl::ast_node_block>().children().foreach ([&](const isl::ast_node& child) {
       for (Stmt* stmt : statementsOf(child, make)) out.push_back(stmt);
     });
   } else if (node.isa<isl::ast_node_if>()) {
     const auto branch = node.as<isl::ast_node_if>();
     const Value condition = valueOf(branch.cond());
     const Statements whenTrue = statementsOf(branch.then_node(), make);
-    out = {b.when(condition, whenTrue, branch.has_else_node() ? statementsOf(branch.else_node(), make) : Statements())};
+    out = {b.when(condition, whenTrue,
+                  branch.has_else_node() ? statementsOf(branch.else_node(), make) : Statements())};
   } else if (node.isa<isl::ast_node_for>()) {
     const auto loop = node.as<isl::ast_node_for>();
     const std::string name = loop.iterator().as<isl::ast_expr_id>().id().name();
     Variable* index = iterators_[name] = b.variable(name);
     const Value lower = valueOf(loop.init());
     const auto* test = loop.is_degenerate() ? nullptr : cast<Binary>(valueOf(loop.cond()));
-    const Value upper = test && test->op() == BinaryOp::Less ? Value(test->right())
-                                                             : successorOf(test ? test->right() : clone(lower.get()));
+    const Value upper = test && test->op() == BinaryOp::Less
+                            ? Value(test->right())
+                            : successorOf(test ? test->right() : clone(lower.get()));
     For* made = b.loop(index, lower, upper, statementsOf(loop.body(), make));
     made->setStep(constantOf(valueOf(loop.inc())).value());
     out = {made};
   } else {
     const auto call = node.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>();
     std::vector<Value> indices;
-    for (int at = 1; at < static_cast<int>(call.n_arg()); ++at) indices.push_back(valueOf(call.arg(at)));
+    for (int at = 1; at < static_cast<int>(call.n_arg()); ++at)
+      indices.push_back(valueOf(call.arg(at)));
     out = make(call.arg(0).as<isl::ast_expr_id>().id().name(), indices);
   }
   return out;

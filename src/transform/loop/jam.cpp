@@ -1,4 +1,5 @@
-// Unroll-and-jam, and its wide form that leaves a vector loop innermost. Both handle imperfect nests.
+// Unroll-and-jam, and its wide form that leaves a vector loop innermost. Both handle imperfect
+// nests.
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -9,8 +10,14 @@ namespace {
 
 class Sinker {
  public:
-  Sinker(const For* loop, const Value& first, const Value& count, std::int64_t widest, Schedule schedule)
-      : b_(loop), index_(loop->index()), first_(first), count_(count), widest_(widest), schedule_(schedule) {
+  Sinker(const For* loop, const Value& first, const Value& count, std::int64_t widest,
+         Schedule schedule)
+      : b_(loop),
+        index_(loop->index()),
+        first_(first),
+        count_(count),
+        widest_(widest),
+        schedule_(schedule) {
     for (const Variable* local : collect<Variable>(loop->body())) {
       if (!is<For>(local->parent())) varying_.insert(local);
     }
@@ -49,7 +56,9 @@ class Sinker {
     const Statements later(std::ranges::find(all, run.back()) + 1, all.end());
     for (Stmt*& stmt : run) {
       const auto* declare = as<Declare>(stmt);
-      if (!declare || std::ranges::none_of(later, [&](Stmt* user) { return mentions(user, declare->variable()); })) continue;
+      if (!declare || std::ranges::none_of(
+                          later, [&](Stmt* user) { return mentions(user, declare->variable()); }))
+        continue;
       Variable* shared = declare->variable();
       Variable* copies = b_.variable(shared->name(), arrayOf(shared->type(), widest_));
       out.push_back(b_.declare(copies));
@@ -62,9 +71,10 @@ class Sinker {
   For* overLanes(const Statements& run) {
     For* lanes = b_.loop(b_.variable("lane"), 0, count_, run);
     substitute(lanes, index_, first_ + lanes->index());
-    for (const auto& [shared, copies] : expanded_) substitute(lanes, shared, Value(copies)[lanes->index()]);
+    for (const auto& [shared, copies] : expanded_)
+      substitute(lanes, shared, Value(copies)[lanes->index()]);
     const bool isPlain = outermost<For>(lanes).empty() && !holds<Loop, Call>(lanes) &&
-        std::ranges::all_of(collect<Variable>(lanes), isScalar, &Variable::type);
+                         std::ranges::all_of(collect<Variable>(lanes), isScalar, &Variable::type);
     if (isPlain || schedule_ == Schedule::Unrolled) lanes->setSchedule(schedule_);
     return lanes;
   }
@@ -104,20 +114,23 @@ For* inWholeStrips(For* loop, std::int64_t width, const std::function<Statements
 For* sinkStrips(For* loop, const Value& width, std::int64_t widest) {
   return overStrips(loop, width, [&](const Value& first) {
     Statements body;
-    const Value count = Builder(loop).let(body, "lanes", minimum(width, Value(loop->upper()) - first));
-    for (Stmt* stmt : Sinker(loop, first, count, widest, Schedule::Simd).sink(loop->body())) body.push_back(stmt);
+    const Value count =
+        Builder(loop).let(body, "lanes", minimum(width, Value(loop->upper()) - first));
+    for (Stmt* stmt : Sinker(loop, first, count, widest, Schedule::Simd).sink(loop->body()))
+      body.push_back(stmt);
     return body;
   });
 }
 
 For* unrollAndJam(For* loop, std::int64_t width) {
   return inWholeStrips(loop, width, [&](const Value& first) {
-    return Sinker(loop, first, Builder(loop).integer(width), width, Schedule::Unrolled).sink(loop->body());
+    return Sinker(loop, first, Builder(loop).integer(width), width, Schedule::Unrolled)
+        .sink(loop->body());
   });
 }
 
-// Jamming orders a strip by inner iteration, then by statement, then by lane. The order of a carried
-// dependence survives if it points forward in both of the first two.
+// Jamming orders a strip by inner iteration, then by statement, then by lane. The order of a
+// carried dependence survives if it points forward in both of the first two.
 bool canJam(Dependences& dependences) {
   return std::ranges::all_of(dependences.all(), [](const Dependence& dependence) {
     if (!dependence.isCarriedByRoot()) return true;

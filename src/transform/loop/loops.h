@@ -7,7 +7,8 @@
 namespace weft {
 
 /// A dependence that forbids putting the perfect nest at the root in this order of levels.
-std::optional<Dependence> forbidsPermutation(Dependences& dependences, const std::vector<int>& order);
+std::optional<Dependence> forbidsPermutation(Dependences& dependences,
+                                             const std::vector<int>& order);
 
 /// Reorders the outer loops of a perfect nest. Null if the new bounds cannot be found.
 For* permute(For* outer, const std::vector<int>& order);
@@ -33,7 +34,8 @@ std::vector<For*> distribute(For* loop, DependenceSolver& solver);
 For* fuse(For* first, For* second, DependenceSolver& solver,
           const std::function<bool(For*)>& accept = nullptr);
 
-/// The iteration in which a moving subscript meets a fixed one, if the loop carries such a dependence.
+/// The iteration in which a moving subscript meets a fixed one, if the loop carries such a
+/// dependence.
 std::optional<Value> crossingPointOf(const For* loop, DependenceSolver& solver);
 
 /// Splits a loop into the iterations before `point`, that one, and those after it.

@@ -59,28 +59,38 @@ class IslNest : public PolyhedralNest {
       return false;
     }
     for (Variable* variable : freeVariables(root_)) {
-      if (is<IntegerType>(variable->type()) && dependences_.scope().isParameter(variable)) parameters_.push_back(variable);
+      if (is<IntegerType>(variable->type()) && dependences_.scope().isParameter(variable))
+        parameters_.push_back(variable);
     }
     findDependences();
-    const isl::schedule found = isl::schedule_constraints::on_domain(sourceOrder(all(), {}).domain())
-        .set_validity(order_).set_proximity(order_).set_coincidence(order_).compute_schedule();
+    const isl::schedule found =
+        isl::schedule_constraints::on_domain(sourceOrder(all(), {}).domain())
+            .set_validity(order_)
+            .set_proximity(order_)
+            .set_coincidence(order_)
+            .compute_schedule();
     const isl::schedule_node top = found.root().child(0);
     if (!top.isa<isl::schedule_node_band>()) return false;
     const auto band = top.as<isl::schedule_node_band>();
     if (band.n_member() < 2 || !band.permutable()) return false;
     for (int dimension = 0; dimension < static_cast<int>(band.n_member()); ++dimension) {
-      isl::manage(isl_union_pw_aff_get_pw_aff_list(band.partial_schedule().at(dimension).get())).foreach([&](const isl::pw_aff& part) {
-        Instance& instance = instanceNamed(tupleNameOf(part));
-        instance.band.push_back(names_.polynomialOf(onlyPiece(part), indicesOf(instance.domain.loops)));
-      });
+      isl::manage(isl_union_pw_aff_get_pw_aff_list(band.partial_schedule().at(dimension).get()))
+          .foreach ([&](const isl::pw_aff& part) {
+            Instance& instance = instanceNamed(tupleNameOf(part));
+            instance.band.push_back(
+                names_.polynomialOf(onlyPiece(part), indicesOf(instance.domain.loops)));
+          });
     }
-    return std::ranges::all_of(instances_, [&](const Instance& each) { return each.band.size() == band.n_member(); });
+    return std::ranges::all_of(
+        instances_, [&](const Instance& each) { return each.band.size() == band.n_member(); });
   }
 
   const std::vector<Instance>& instances() const override { return instances_; }
   std::size_t depth() const override { return instances_[0].band.size(); }
 
-  bool isIndependent(std::size_t dimension) const override { return !movesAlong(order_, dimension, false); }
+  bool isIndependent(std::size_t dimension) const override {
+    return !movesAlong(order_, dimension, false);
+  }
 
   bool isRecurrence(std::size_t dimension) const override {
     return std::ranges::any_of(instances_, [&](const Instance& instance) {
@@ -92,7 +102,8 @@ class IslNest : public PolyhedralNest {
 
   std::vector<Variable*> setTiles(const std::vector<std::int64_t>& sizes) override {
     sizes_ = sizes;
-    for (std::size_t at = 0; at < sizes.size(); ++at) tiles_.push_back(Builder(root_).variable(format("tile{}", at)));
+    for (std::size_t at = 0; at < sizes.size(); ++at)
+      tiles_.push_back(Builder(root_).variable(format("tile{}", at)));
     return tiles_;
   }
 
@@ -112,22 +123,29 @@ class IslNest : public PolyhedralNest {
         const auto shadow = projectOut(inTile(instance), indicesOf(instance.domain.loops));
         if (shadow) pieces += format("T{} : {}; ", names_.listOf(tiles_), names_.textOf(*shadow));
       }
-      // One convex set gives one perfect nest. The tiles that it adds are empty.
-      const isl::set tiles = isl::set(context_.get(), withParameters(pieces, false)).polyhedral_hull();
-      const isl::union_map schedule(context_.get(), withParameters(format("T{} -> {}", names_.listOf(tiles_), tuple(order)), false));
-      return generate(schedule.intersect_domain(tiles), [&](const std::string&, const std::vector<Value>& numbers) {
-        return instantiate(body, tiles_, numbers);
-      });
+      const isl::set tiles = isl::set(context_.get(), withParameters(pieces, false)).coalesce();
+      const isl::union_map schedule(
+          context_.get(),
+          withParameters(format("T{} -> {}", names_.listOf(tiles_), tuple(order)), false));
+      // Atomic loops make one nest, where isl would otherwise split the tiles into cases.
+      const std::string options = format("{{ {} -> atomic[level] }}", names_.listOf(tiles_));
+      return generate(schedule.intersect_domain(tiles), options,
+                      [&](const std::string&, const std::vector<Value>& numbers) {
+                        return instantiate(body, tiles_, numbers);
+                      });
     });
   }
 
-  Statements overPoints(const std::vector<const Instance*>& chosen, const std::vector<std::vector<int>>& order) override {
+  Statements overPoints(const std::vector<const Instance*>& chosen,
+                        const std::vector<std::vector<int>>& order) override {
     if (chosen.empty()) return {};
     return limited([&] {
-      return generate(sourceOrder(chosen, order), [&](const std::string& name, const std::vector<Value>& indices) {
-        const Instance& instance = instanceNamed(name);
-        return instantiate(instance.code, indicesOf(instance.domain.loops), indices);
-      });
+      return generate(sourceOrder(chosen, order), "{ }",
+                      [&](const std::string& name, const std::vector<Value>& indices) {
+                        const Instance& instance = instanceNamed(name);
+                        return instantiate(instance.code, indicesOf(instance.domain.loops),
+                                           indices);
+                      });
     });
   }
 
@@ -135,20 +153,24 @@ class IslNest : public PolyhedralNest {
     return limited([&] {
       isl::union_map others = order_;
       for (const Instance* instance : accumulators) {
-        const isl::union_map updated = writes_.intersect_domain(sourceOrder({instance}, {}, false).domain());
+        const isl::union_map updated =
+            writes_.intersect_domain(sourceOrder({instance}, {}, false).domain());
         others = others.subtract(updated.apply_range(updated.reverse()));
       }
       std::string pieces;
       for (const Instance& instance : instances_) {
-        pieces += format("{} -> {} : {}; ", nameOf(instance), names_.listOf(tiles_), names_.textOf(inTile(instance)));
+        pieces += format("{} -> {} : {}; ", nameOf(instance), names_.listOf(tiles_),
+                         names_.textOf(inTile(instance)));
       }
       const isl::union_map tileOf(context_.get(), withParameters(pieces, false));
       Value entangled = Builder(root_).truth(false);
       others.apply_range(tileOf).intersect(tileOf).range().foreach_set([&](const isl::set& tiles) {
-        tiles.project_out_all_params().coalesce().foreach_basic_set([&](const isl::basic_set& piece) {
-          const Value here = onPlaneOf(piece);
-          if (!findNode(entangled, [&](Node* part) { return equalTrees(part, here); })) entangled = either(entangled, here);
-        });
+        tiles.project_out_all_params().coalesce().foreach_basic_set(
+            [&](const isl::basic_set& piece) {
+              const Value here = onPlaneOf(piece);
+              if (!findNode(entangled, [&](Node* part) { return equalTrees(part, here); }))
+                entangled = either(entangled, here);
+            });
       });
       return entangled;
     });
@@ -158,7 +180,8 @@ class IslNest : public PolyhedralNest {
   /// `position` alternates statement numbers and indices, and gives the order in the source.
   void addLoop(const For* loop, std::vector<Polynomial> position) {
     Constraints unused;
-    if (!dependences_.scope().addBounds(loop, unused)) return addInstance({const_cast<For*>(loop)}, position);
+    if (!dependences_.scope().addBounds(loop, unused))
+      return addInstance({const_cast<For*>(loop)}, position);
     position.emplace_back(loop->index());
     addBlock(loop->body(), position);
   }
@@ -177,8 +200,10 @@ class IslNest : public PolyhedralNest {
       const auto* branch = as<If>(*first);
       if (is<For>(*first)) {
         addLoop(as<For>(*first), position);
-      } else if (branch && holds<For>(branch) && std::ranges::all_of(branch->blocks(), [&](const Block* side) {
-                   return side->statements().empty() || dependences_.scope().domainOf(side).isExact; })) {
+      } else if (branch && holds<For>(branch) &&
+                 std::ranges::all_of(branch->blocks(), [&](const Block* side) {
+                   return side->statements().empty() || dependences_.scope().domainOf(side).isExact;
+                 })) {
         for (const Block* side : branch->blocks()) addBlock(side, position);
       } else {
         addInstance({first, end}, position);
@@ -199,7 +224,8 @@ class IslNest : public PolyhedralNest {
     const std::vector<Access>& accesses = dependences_.accesses();
     for (const Access& access : accesses) {
       const auto owner = std::ranges::find_if(instances_, [&](const Instance& instance) {
-        return std::ranges::any_of(instance.code, [&](Stmt* stmt) { return isWithin(access.statement, stmt); });
+        return std::ranges::any_of(instance.code,
+                                   [&](Stmt* stmt) { return isWithin(access.statement, stmt); });
       });
       if (owner == instances_.end() || isWithin(access.path.root, root_)) continue;
       std::size_t rank = 0;
@@ -213,46 +239,61 @@ class IslNest : public PolyhedralNest {
       }
       if (!isWritten) continue;
       std::vector<std::string> element;
-      bool isSure = access.domain.isExact && access.path.distinctSteps() == access.path.steps.size();
+      bool isSure =
+          access.domain.isExact && access.path.distinctSteps() == access.path.steps.size();
       for (std::size_t at = 0; at < rank; ++at) {
         const bool isKnown = at < access.subscripts.size() && access.subscripts[at];
-        element.push_back(isKnown ? format("e{} = {}", at, names_.textOf(*access.subscripts[at])) : "0 = 0");
+        element.push_back(isKnown ? format("e{} = {}", at, names_.textOf(*access.subscripts[at]))
+                                  : "0 = 0");
         isSure &= isKnown;
       }
       element.push_back(names_.textOf(access.domain.constraints));
       std::string coordinates;
-      for (std::size_t at = 0; at < rank; ++at) coordinates += format("{}e{}", at > 0 ? ", " : "", at);
+      for (std::size_t at = 0; at < rank; ++at)
+        coordinates += format("{}e{}", at > 0 ? ", " : "", at);
       std::string inner = "unused";
-      for (const For* loop : std::span(access.domain.loops).subspan(owner->domain.loops.size())) inner += ", " + names_.nameOf(loop->index());
-      const std::string relation = format("{} -> A{}[{}] : exists {} : {}; ", nameOf(*owner), array, coordinates, inner, join(element, " and "));
+      for (const For* loop : std::span(access.domain.loops).subspan(owner->domain.loops.size()))
+        inner += ", " + names_.nameOf(loop->index());
+      const std::string relation = format("{} -> A{}[{}] : exists {} : {}; ", nameOf(*owner), array,
+                                          coordinates, inner, join(element, " and "));
       (access.isWrite ? writes : reads) += relation;
       if (access.isWrite && isSure) sureWrites += relation;
     }
-    const auto parsed = [&](const std::string& text) { return isl::union_map(context_.get(), withParameters(text, false)).coalesce(); };
+    const auto parsed = [&](const std::string& text) {
+      return isl::union_map(context_.get(), withParameters(text, false)).coalesce();
+    };
     writes_ = parsed(writes);
     const auto flow = [&](const isl::union_map& sinks, const isl::union_map& sources) {
-      return isl::union_access_info(sinks).set_must_source(parsed(sureWrites)).set_may_source(sources)
-          .set_schedule_map(sourceOrder(all(), {})).compute_flow().may_dependence();
+      return isl::union_access_info(sinks)
+          .set_must_source(parsed(sureWrites))
+          .set_may_source(sources)
+          .set_schedule_map(sourceOrder(all(), {}))
+          .compute_flow()
+          .may_dependence();
     };
     order_ = flow(parsed(reads), writes_).unite(flow(writes_, parsed(reads + writes))).coalesce();
   }
 
   /// Maps instances to their time: first the rows of `order`, then their place in the source.
-  isl::union_map sourceOrder(const std::vector<const Instance*>& chosen, const std::vector<std::vector<int>>& order,
+  isl::union_map sourceOrder(const std::vector<const Instance*>& chosen,
+                             const std::vector<std::vector<int>>& order,
                              bool withinTile = true) const {
     std::string pieces;
-    const std::size_t length = std::ranges::max(positions_, {}, &std::vector<Polynomial>::size).size();
+    const std::size_t length =
+        std::ranges::max(positions_, {}, &std::vector<Polynomial>::size).size();
     for (const Instance* instance : chosen) {
       std::vector<Polynomial> time;
       for (const std::vector<int>& weights : order) {
         Polynomial& sum = time.emplace_back();
-        for (std::size_t at = 0; at < weights.size(); ++at) sum = sum + instance->band[at] * weights[at];
+        for (std::size_t at = 0; at < weights.size(); ++at)
+          sum = sum + instance->band[at] * weights[at];
       }
       const std::vector<Polynomial>& position = positions_[instance - instances_.data()];
       time.insert(time.end(), position.begin(), position.end());
       time.resize(order.size() + length);
-      pieces += format("{} -> {} : {}; ", nameOf(*instance), tuple(time),
-                       names_.textOf(withinTile ? inTile(*instance) : instance->domain.constraints));
+      pieces +=
+          format("{} -> {} : {}; ", nameOf(*instance), tuple(time),
+                 names_.textOf(withinTile ? inTile(*instance) : instance->domain.constraints));
     }
     return isl::union_map(context_.get(), withParameters(pieces, withinTile));
   }
@@ -261,18 +302,22 @@ class IslNest : public PolyhedralNest {
   bool movesAlong(const isl::union_map& pairs, std::size_t dimension, bool only) const {
     return limited([&] {
       std::string pieces;
-      for (const Instance& instance : instances_) pieces += format("{} -> {}; ", nameOf(instance), tuple(instance.band));
+      for (const Instance& instance : instances_)
+        pieces += format("{} -> {}; ", nameOf(instance), tuple(instance.band));
       const isl::union_map band(context_.get(), withParameters(pieces, false));
       std::vector<std::string> steps;
-      for (std::size_t at = 0; at < depth(); ++at) steps.push_back(at == dimension || !only ? format("d{}", at) : "0");
-      const isl::union_set moving(context_.get(), format("{{ [{}] : d{} > 0 }}", join(steps, ", "), dimension));
+      for (std::size_t at = 0; at < depth(); ++at)
+        steps.push_back(at == dimension || !only ? format("d{}", at) : "0");
+      const isl::union_set moving(context_.get(),
+                                  format("{{ [{}] : d{} > 0 }}", join(steps, ", "), dimension));
       return !pairs.apply_domain(band).apply_range(band).deltas().intersect(moving).is_empty();
     });
   }
 
   /// Whether the tile numbers satisfy the equalities of `piece`.
   Value onPlaneOf(const isl::basic_set& piece) const {
-    const isl::basic_set plane = isl::manage(isl_basic_set_remove_divs(piece.affine_hull().release()));
+    const isl::basic_set plane =
+        isl::manage(isl_basic_set_remove_divs(piece.affine_hull().release()));
     const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> equalities(
         isl_basic_set_get_constraint_list(plane.get()), isl_constraint_list_free);
     Value all = Builder(root_).truth(true);
@@ -285,12 +330,16 @@ class IslNest : public PolyhedralNest {
     return all;
   }
 
-  Statements generate(const isl::union_map& schedule, const IslNames::InstanceMaker& make) {
-    const isl::set anything = isl::set::universe(schedule.space());
-    return names_.statementsOf(isl::ast_build::from_context(anything).node_from_schedule_map(schedule), make);
+  Statements generate(const isl::union_map& schedule, const std::string& options,
+                      const IslNames::InstanceMaker& make) {
+    const isl::ast_build build = isl::manage(isl_ast_build_set_options(
+        isl::ast_build::from_context(isl::set::universe(schedule.space())).release(),
+        isl::union_map(context_.get(), options).release()));
+    return names_.statementsOf(build.node_from_schedule_map(schedule), make);
   }
 
-  Statements instantiate(const Statements& code, const std::vector<Variable*>& indices, const std::vector<Value>& values) const {
+  Statements instantiate(const Statements& code, const std::vector<Variable*>& indices,
+                         const std::vector<Value>& values) const {
     Remapping renamed;
     Block* copy = Builder(root_).block();
     for (const Stmt* stmt : code) copy->addToStatements(cast<Stmt>(cloneNode(stmt, renamed)));
@@ -299,30 +348,39 @@ class IslNest : public PolyhedralNest {
     return copy->statements();
   }
 
-  static std::string tupleNameOf(const isl::pw_aff& part) { return isl_set_get_tuple_name(part.domain().get()); }
+  static std::string tupleNameOf(const isl::pw_aff& part) {
+    return isl_set_get_tuple_name(part.domain().get());
+  }
 
   static isl::aff onlyPiece(const isl::pw_aff& part) {
     std::vector<isl::aff> pieces;
-    isl::pw_multi_aff(part).foreach_piece([&](const isl::set&, const isl::multi_aff& value) { pieces.push_back(value.at(0)); });
+    isl::pw_multi_aff(part).foreach_piece(
+        [&](const isl::set&, const isl::multi_aff& value) { pieces.push_back(value.at(0)); });
     if (pieces.size() != 1) throw WorkLimit("the schedule has several pieces");
     return pieces[0];
   }
 
   std::vector<const Instance*> all() const {
     std::vector<const Instance*> pointers(instances_.size());
-    std::ranges::transform(instances_, pointers.begin(), [](const Instance& instance) { return &instance; });
+    std::ranges::transform(instances_, pointers.begin(),
+                           [](const Instance& instance) { return &instance; });
     return pointers;
   }
 
   std::string nameOf(const Instance& instance) const {
-    return format("S{}{}", &instance - instances_.data(), names_.listOf(indicesOf(instance.domain.loops)));
+    return format("S{}{}", &instance - instances_.data(),
+                  names_.listOf(indicesOf(instance.domain.loops)));
   }
 
-  Instance& instanceNamed(const std::string& name) { return instances_.at(std::stoul(name.substr(1))); }
+  Instance& instanceNamed(const std::string& name) {
+    return instances_.at(std::stoul(name.substr(1)));
+  }
 
   std::string tuple(const std::vector<Polynomial>& entries) const {
     std::vector<std::string> texts(entries.size());
-    std::ranges::transform(entries, texts.begin(), [&](const Polynomial& entry) { return "(" + names_.textOf(entry) + ")"; });
+    std::ranges::transform(entries, texts.begin(), [&](const Polynomial& entry) {
+      return "(" + names_.textOf(entry) + ")";
+    });
     return "[" + join(texts, ", ") + "]";
   }
 
@@ -347,7 +405,8 @@ class IslNest : public PolyhedralNest {
 
 }  // namespace
 
-std::unique_ptr<PolyhedralNest> PolyhedralNest::schedule(const For* root, const Dependences& dependences) try {
+std::unique_ptr<PolyhedralNest> PolyhedralNest::schedule(const For* root,
+                                                         const Dependences& dependences) try {
   auto nest = std::make_unique<IslNest>(root, dependences);
   return limited([&] { return nest->findBand(); }) ? std::move(nest) : nullptr;
 } catch (const WorkLimit&) {

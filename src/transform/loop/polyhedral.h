@@ -38,8 +38,8 @@ class PolyhedralNest {
   /// Loops that run `body` for each tile, ordered by these polynomials of the tile numbers.
   virtual Statements overTiles(const std::vector<Polynomial>& order, const Statements& body) = 0;
 
-  /// Loops over the `chosen` instances in the current tile. They are ordered by each row of `order`,
-  /// which weighs the dimensions of the band, and then as in the source.
+  /// Loops over the `chosen` instances in the current tile. They are ordered by each row of
+  /// `order`, which weighs the dimensions of the band, and then as in the source.
   virtual Statements overPoints(const std::vector<const Instance*>& chosen,
                                 const std::vector<std::vector<int>>& order) = 0;
 

@@ -14,7 +14,8 @@ void normalizeIndexArithmetic(Node* tree) {
 }
 
 /// The bounds of each level in the new order, by Fourier-Motzkin elimination of the inner ones.
-std::optional<std::vector<Interval>> scanningBounds(const std::vector<For*>& loops, const For* root) {
+std::optional<std::vector<Interval>> scanningBounds(const std::vector<For*>& loops,
+                                                    const For* root) {
   const AffineScope scope(root);
   Constraints all;
   for (const For* loop : loops) {
@@ -27,7 +28,8 @@ std::optional<std::vector<Interval>> scanningBounds(const std::vector<For*>& loo
     const auto interval = shadow ? boundsOf((*loop)->index(), *shadow) : std::nullopt;
     if (!interval) return std::nullopt;
     bounds.push_back(*interval);
-    std::erase_if(*shadow, [&](const Polynomial& bound) { return !bound.mentions((*loop)->index()); });
+    std::erase_if(*shadow,
+                  [&](const Polynomial& bound) { return !bound.mentions((*loop)->index()); });
     outer = outer + *shadow;
   }
   return bounds;
@@ -40,11 +42,13 @@ For* loopLike(const For* loop, const Value& lower, const Value& upper, const Sta
   For* made = b.loop(b.variable(loop->index()->name()), lower, upper, body);
   substitute(made->body(), loop->index(), made->index());
   made->setSource(loop->source());
-  for (const Annotation* annotation : loop->annotations()) made->addToAnnotations(clone(annotation));
+  for (const Annotation* annotation : loop->annotations())
+    made->addToAnnotations(clone(annotation));
   return made;
 }
 
-std::optional<Dependence> forbidsPermutation(Dependences& dependences, const std::vector<int>& order) {
+std::optional<Dependence> forbidsPermutation(Dependences& dependences,
+                                             const std::vector<int>& order) {
   for (const Dependence& dependence : dependences.all()) {
     if (dependence.directions.size() < order.size()) return dependence;
     for (const int level : order) {
@@ -77,13 +81,15 @@ For* permute(For* outer, const std::vector<int>& order) {
   }
   Statements body = nest[order.size() - 1]->body()->statements();
   for (std::size_t level = order.size(); level-- > 0;) {
-    body = {loopLike(loops[level], clone(bounds[level].lower.get()), clone(bounds[level].upper.get()), body)};
+    body = {loopLike(loops[level], clone(bounds[level].lower.get()),
+                     clone(bounds[level].upper.get()), body)};
   }
   return cast<For>(outer->replaceWith(body[0]));
 }
 
 void reverse(For* loop) {
-  substitute(loop->body(), loop->index(), Value(loop->lower()) + loop->upper() - 1 - Value(loop->index()));
+  substitute(loop->body(), loop->index(),
+             Value(loop->lower()) + loop->upper() - 1 - Value(loop->index()));
   normalizeIndexArithmetic(loop->body());
 }
 
@@ -98,7 +104,8 @@ void skew(For* inner, Variable* outerIndex, std::int64_t factor) {
 bool isFullyPermutable(Dependences& dependences, std::size_t depth) {
   return std::ranges::all_of(dependences.all(), [&](const Dependence& dependence) {
     return dependence.directions.size() >= depth &&
-           std::ranges::none_of(std::span(dependence.directions).first(depth), &Direction::canBeGreater);
+           std::ranges::none_of(std::span(dependence.directions).first(depth),
+                                &Direction::canBeGreater);
   });
 }
 
@@ -109,7 +116,8 @@ For* tile(For* outer, const std::vector<std::int64_t>& sizes) {
   std::vector<Range> ranges;
   for (std::size_t level = 0; level < sizes.size(); ++level) {
     const auto range = level == 0 ? Range{outer->lower(), Value(outer->upper()) - 1}
-        : rangeOf(Value(nest[level]->index()), scope.domainOf(nest[level]->body()), scope);
+                                  : rangeOf(Value(nest[level]->index()),
+                                            scope.domainOf(nest[level]->body()), scope);
     if (!range) return nullptr;
     ranges.push_back({clone(range->least.get()), clone(range->greatest.get())});
   }
@@ -123,9 +131,11 @@ For* tile(For* outer, const std::vector<std::int64_t>& sizes) {
     const Value first = normalized(least + sizes[level] * Value(number));
     points->setLower(equalTrees(points->lower(), least) ? first : maximum(points->lower(), first));
     points->setUpper(minimum(points->upper(), normalized(first + sizes[level])));
-    For* tiles = b.loop(number, 0, floorDivide(normalized(greatest - least + sizes[level]), sizes[level]), {body});
+    For* tiles = b.loop(
+        number, 0, floorDivide(normalized(greatest - least + sizes[level]), sizes[level]), {body});
     tiles->setSource(points->source());
-    for (const Annotation* annotation : points->annotations()) tiles->addToAnnotations(clone(annotation));
+    for (const Annotation* annotation : points->annotations())
+      tiles->addToAnnotations(clone(annotation));
     body = tiles;
   }
   return cast<For>(place->replaceWith(body));
@@ -144,8 +154,11 @@ std::optional<Value> crossingPointOf(const For* loop, DependenceSolver& solver) 
     const Polynomial gap = *one - *other;
     const std::int64_t slope = gap.slopeOf(loop->index());
     const Polynomial point = gap.with(loop->index(), 0) * -slope;
-    const auto isFixed = [&](const Variable* variable) { return dependences.scope().isParameter(variable); };
-    if (std::abs(slope) == 1 && std::ranges::all_of(point.variables(), isFixed)) return point.toValue(loop->arena());
+    const auto isFixed = [&](const Variable* variable) {
+      return dependences.scope().isParameter(variable);
+    };
+    if (std::abs(slope) == 1 && std::ranges::all_of(point.variables(), isFixed))
+      return point.toValue(loop->arena());
   }
   return std::nullopt;
 }
@@ -160,7 +173,8 @@ Statements splitAt(For* loop, const Value& point) {
   Statements parts = {
       loopLike(loop, loop->lower(), minimum(loop->upper(), point), copy()->statements()),
       b.when(isReached, middle->statements()),
-      loopLike(loop, maximum(loop->lower(), normalized(point + 1)), loop->upper(), copy()->statements())};
+      loopLike(loop, maximum(loop->lower(), normalized(point + 1)), loop->upper(),
+               copy()->statements())};
   replaceWithAll(loop, parts);
   return parts;
 }

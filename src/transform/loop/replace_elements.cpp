@@ -9,7 +9,9 @@ namespace {
 /// Whether the access happens whenever its statement runs.
 bool isUnconditional(const Access& access) {
   for (const Node* node = access.place; is<Expr>(node); node = node->parent()) {
-    if (is<Select>(node) || asBinary(as<Expr>(node), BinaryOp::And) || asBinary(as<Expr>(node), BinaryOp::Or)) return false;
+    if (is<Select>(node) || asBinary(as<Expr>(node), BinaryOp::And) ||
+        asBinary(as<Expr>(node), BinaryOp::Or))
+      return false;
   }
   return is<Evaluate, Declare>(access.statement);
 }
@@ -17,17 +19,19 @@ bool isUnconditional(const Access& access) {
 /// Whether the place, or another part of the same record, is touched whenever `inner` is reached.
 bool isTouchedAnyway(const Access& access, const For* inner, const std::vector<Access>& accesses) {
   const auto recordOf = [](const Expr* place) {
-    while (is<Member>(place) || (is<Index>(place) && is<Member>(as<Index>(place)->base()) &&
-                                 is<ArrayType>(as<Index>(place)->base()->type()) &&
-                                 std::ranges::all_of(as<Index>(place)->subscripts(), is<IntConstant>))) {
+    while (is<Member>(place) ||
+           (is<Index>(place) && is<Member>(as<Index>(place)->base()) &&
+            is<ArrayType>(as<Index>(place)->base()->type()) &&
+            std::ranges::all_of(as<Index>(place)->subscripts(), is<IntConstant>))) {
       place = place->operands()[0];
     }
     return place;
   };
   return std::ranges::any_of(accesses, [&](const Access& other) {
     const bool isCertain = isWithin(inner, other.statement->parent()) && isUnconditional(other);
-    return isCertain && (access.isWrite ? other.isWrite && equalTrees(other.place, access.place)
-                                        : equalTrees(recordOf(other.place), recordOf(access.place)));
+    return isCertain &&
+           (access.isWrite ? other.isWrite && equalTrees(other.place, access.place)
+                           : equalTrees(recordOf(other.place), recordOf(access.place)));
   });
 }
 
@@ -39,8 +43,9 @@ bool replaceOne(For* root, For* inner, DependenceSolver& solver) {
   const std::size_t depth = loopsAround(inner, root).size();
   for (const Access& access : accesses) {
     const Expr* place = access.place;
-    if (!isWithin(place, inner->body()) || access.path.steps.empty() || !is<IntegerType, FloatType>(place->type()) ||
-        !access.isExact() || !isInvariant(place, changed)) {
+    if (!isWithin(place, inner->body()) || access.path.steps.empty() ||
+        !is<IntegerType, FloatType>(place->type()) || !access.isExact() ||
+        !isInvariant(place, changed)) {
       continue;
     }
     const Access* representative = &access;
@@ -53,8 +58,8 @@ bool replaceOne(For* root, For* inner, DependenceSolver& solver) {
     for (const Access& other : accesses) {
       if (!isWithin(other.statement, inner)) continue;
       if (equalTrees(other.place, place)) {
-        isEveryIteration |= other.isWrite == representative->isWrite && other.statement->parent() == inner->body() &&
-                            isUnconditional(other);
+        isEveryIteration |= other.isWrite == representative->isWrite &&
+                            other.statement->parent() == inner->body() && isUnconditional(other);
       } else if (other.isWrite || representative->isWrite) {
         Access anywhere = access;
         anywhere.domain = dependences.scope().domainOf(inner);
@@ -67,12 +72,15 @@ bool replaceOne(For* root, For* inner, DependenceSolver& solver) {
     Expr* element = clone(place);
     const Value runs = isSafe ? b.truth(true) : less(inner->lower(), inner->upper());
     Statements before;
-    const Value scalar = b.let(before, access.path.root->name() + "_held", choose(runs, element, 0));
+    const Value scalar =
+        b.let(before, access.path.root->name() + "_held", choose(runs, element, 0));
     rewrite<Expr>(inner->body(), [&](Expr* use) -> Expr* {
       return isMemoryAccess(use) && equalTrees(use, element) ? clone(scalar.get()) : nullptr;
     });
     inner->insertBefore(before[0]);
-    if (representative->isWrite) inner->insertAfter(isSafe ? b.assign(element, scalar) : b.when(runs, {b.assign(element, scalar)}));
+    if (representative->isWrite)
+      inner->insertAfter(isSafe ? b.assign(element, scalar)
+                                : b.when(runs, {b.assign(element, scalar)}));
     return true;
   }
   return false;

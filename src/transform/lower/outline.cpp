@@ -39,7 +39,8 @@ class Outliner {
     parts_ = 0;
     const Statements steps = versioned->fast()->statements();
     auto moved = std::ranges::find_if(steps, is<Require>);
-    const bool canStay = moved != steps.end() &&
+    const bool canStay =
+        moved != steps.end() &&
         std::none_of(steps.begin(), moved + 1, [](Stmt* step) { return findNode(step, isTuned); });
     Block* body = b_.block({canStay ? moved + 1 : steps.begin(), steps.end()});
     useBuiltins(body);
@@ -52,14 +53,17 @@ class Outliner {
       if (isThreaded(loop)) outlineLoop(loop);
     }
     const std::vector<Capture> captures = capture(body, true);
-    Function* entry = makeEntry(define(name_ + "_body", intType(arena_), parametersOf(captures), body));
+    Function* entry =
+        makeEntry(define(name_ + "_body", intType(arena_), parametersOf(captures), body));
     callFrom(versioned->fast(), entry, captures);
     return entry;
   }
 
  private:
-  Function* declareFunction(const std::string& name, Type* result, const std::vector<Type*>& parameters) {
-    auto* function = Function::make(arena_, name, FunctionType::make(arena_, result, parameters, false, true));
+  Function* declareFunction(const std::string& name, Type* result,
+                            const std::vector<Type*>& parameters) {
+    auto* function =
+        Function::make(arena_, name, FunctionType::make(arena_, result, parameters, false, true));
     function->setLinkage(Linkage::Internal);
     cast<FileSet>(destination_->parent())->addToSymbols(function);
     destination_->addToSymbols(function);
@@ -69,9 +73,8 @@ class Outliner {
   Function* define(const std::string& name, Type* result, const std::vector<Variable*>& parameters,
                    Block* body) {
     std::vector<Type*> types(parameters.size());
-    std::ranges::transform(parameters, types.begin(), [](Variable* parameter) {
-      return withoutExtents(parameter->type());
-    });
+    std::ranges::transform(parameters, types.begin(),
+                           [](Variable* parameter) { return withoutExtents(parameter->type()); });
     Function* function = declareFunction(name, result, types);
     function->setParameters(parameters);
     function->setBody(body);
@@ -82,7 +85,8 @@ class Outliner {
   static Type* withoutExtents(Type* type) {
     if (extentsOf(type).empty()) return type;
     Type* element = withoutExtents(elementOf(type));
-    return is<PointerType>(type) ? pointerTo(element) : arrayOf(element, as<ArrayType>(type)->length());
+    return is<PointerType>(type) ? pointerTo(element)
+                                 : arrayOf(element, as<ArrayType>(type)->length());
   }
 
   Value call(Function* function, const std::vector<Expr*>& arguments) {
@@ -126,7 +130,8 @@ class Outliner {
       total = offsets.back() + ceilDivide(buffer->bytes(), kScratchAlignment) * kScratchAlignment;
     }
     const std::vector<Expr*> size = {total + kScratchAlignment};
-    const Value memory = b_.let(steps, "scratch", call(provided("weft_allocate", address_, size), size));
+    const Value memory =
+        b_.let(steps, "scratch", call(provided("weft_allocate", address_, size), size));
     steps.push_back(Require::make(arena_, unequal(toIndex(memory), 0)));
     const Value bytes = convert(pointerTo(integerType(arena_, 8, false)), memory);
     const Value padding = binary(BinaryOp::BitAnd, 0 - toIndex(memory), kScratchAlignment - 1);
@@ -154,7 +159,8 @@ class Outliner {
       Type* type = outer->type();
       const bool addressMatters = located.contains(outer) || !isScalar(type);
       const bool isByReference = addressMatters || assigned.contains(outer);
-      Type* passed = !isByReference ? type : pointerTo(is<ArrayType>(type) ? elementOf(type) : type);
+      Type* passed =
+          !isByReference ? type : pointerTo(is<ArrayType>(type) ? elementOf(type) : type);
       Variable* parameter = clone(b_.variable(outer->name(), passed), renamed);
       parameter->setIsRestrict(isRestrict);
       renamed[outer] = parameter;
@@ -162,7 +168,8 @@ class Outliner {
       if (!isByReference) continue;
       rewrite<VariableRef>(body, [&](VariableRef* use) -> Expr* {
         if (use->variable() != outer) return nullptr;
-        if (is<ArrayType>(type) && use->owningField().role != Role::Located) return Value(parameter);
+        if (is<ArrayType>(type) && use->owningField().role != Role::Located)
+          return Value(parameter);
         return convert(pointerTo(type), parameter)[0];
       });
     }
@@ -226,17 +233,22 @@ class Outliner {
         continue;
       }
       const Value value = argumentFor(capture);
-      const Value copy = b_.let(launch, capture.outer->name(), convert(erased(value->type()), value));
+      const Value copy =
+          b_.let(launch, capture.outer->name(), convert(erased(value->type()), value));
       const auto position = std::ssize(addresses);
       addresses.push_back(Initializer::make(arena_, position, convert(address_, addressOf(copy))));
       arguments.push_back(convert(pointerTo(copy->type()), Value(slots)[position])[0]);
     }
     received.insert(received.begin(), slots);
-    Function* task = define(name, nothing, received, b_.block({b_.evaluate(call(worker, arguments))}));
+    Function* task =
+        define(name, nothing, received, b_.block({b_.evaluate(call(worker, arguments))}));
     Type* table = arrayOf(address_, std::ssize(addresses) + 1);
     const Value packed = b_.let(launch, "arguments", Aggregate::make(arena_, table, addresses));
-    launch.push_back(callRuntime(isPipeline ? "weft_pipeline" : findNote(loop, "reversed") ? "weft_reverse_for" : "weft_parallel_for",
-        {reference(task), convert(slots->type(), packed), loop->lower(), loop->upper(), loop->work()}));
+    launch.push_back(callRuntime(isPipeline                   ? "weft_pipeline"
+                                 : findNote(loop, "reversed") ? "weft_reverse_for"
+                                                              : "weft_parallel_for",
+                                 {reference(task), convert(slots->type(), packed), loop->lower(),
+                                  loop->upper(), loop->work()}));
     loop->replaceWith(b_.block(launch));
   }
 

@@ -54,14 +54,18 @@ std::vector<Footprint> footprintsOf(const Nest& nest, const std::vector<Access>&
   std::vector<Footprint> footprints;
   for (const Access& access : accesses) {
     Variable* root = access.path.root;
-    if (isWithin(root, nest.loop) || (isScalar(root->type()) && access.path.steps.empty())) continue;
-    Type* type = isScalar(access.place->type()) && access.path.distinctSteps() == access.path.steps.size()
-                     ? unqualified(access.place->type()) : nullptr;
+    if (isWithin(root, nest.loop) || (isScalar(root->type()) && access.path.steps.empty()))
+      continue;
+    Type* type =
+        isScalar(access.place->type()) && access.path.distinctSteps() == access.path.steps.size()
+            ? unqualified(access.place->type())
+            : nullptr;
     auto known = std::ranges::find_if(footprints, [&](const Footprint& other) {
       return other.accesses[0]->path.isSameArray(access.path);
     });
     if (known == footprints.end()) {
-      known = footprints.insert(known, {root, !is<PointerType>(root->type()) && access.path.lastLoad == 0, false, type});
+      known = footprints.insert(
+          known, {root, !is<PointerType>(root->type()) && access.path.lastLoad == 0, false, type});
     }
     known->isWritten |= access.isWrite;
     if (known->element != type) known->element = nullptr;
@@ -69,7 +73,8 @@ std::vector<Footprint> footprintsOf(const Nest& nest, const std::vector<Access>&
   }
   for (const Nest::Promoted& scalar : nest.promoted) {
     const bool isDeclared = scalar.isVariable || !is<PointerType>(scalar.root->type());
-    footprints.push_back({scalar.root, isDeclared, scalar.isWritten, unqualified(scalar.type), {}, scalar.address});
+    footprints.push_back(
+        {scalar.root, isDeclared, scalar.isWritten, unqualified(scalar.type), {}, scalar.address});
   }
   return footprints;
 }
@@ -78,7 +83,10 @@ std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges
   Arena& arena = footprint.root->arena();
   const Builder b(arena);
   if (footprint.scalarAddress != nullptr) {
-    return Extent{{footprint.scalarAddress, Value(footprint.scalarAddress) + sizeOf(footprint.element)}, {}, b.truth(true)};
+    return Extent{
+        {footprint.scalarAddress, Value(footprint.scalarAddress) + sizeOf(footprint.element)},
+        {},
+        b.truth(true)};
   }
   Type* type = footprint.root->type();
   if (footprint.isDeclared && (bytesOf(type) || !extentsOf(type).empty())) {
@@ -105,11 +113,17 @@ std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges
 
   // The walk goes as deep as all accesses take the same kind of step.
   type = place->type();
-  for (std::size_t at = first.lastLoad; std::ranges::all_of(footprint.accesses, [&](const Access* access) {
-         return at < access->path.steps.size() && access->path.steps[at].field == first.steps[at].field &&
-                (access->path.steps[at].subscript || first.steps[at].field->bitWidth() < 0); }); ++at) {
+  for (std::size_t at = first.lastLoad; std::ranges::all_of(
+           footprint.accesses,
+           [&](const Access* access) {
+             return at < access->path.steps.size() &&
+                    access->path.steps[at].field == first.steps[at].field &&
+                    (access->path.steps[at].subscript || first.steps[at].field->bitWidth() < 0);
+           });
+       ++at) {
     if (const Field* field = first.steps[at].field) {
-      extent.bytes = {extent.bytes.lower + field->bitOffset() / 8, extent.bytes.upper + field->bitOffset() / 8};
+      extent.bytes = {extent.bytes.lower + field->bitOffset() / 8,
+                      extent.bytes.upper + field->bitOffset() / 8};
       type = field->type();
       continue;
     }
@@ -124,8 +138,11 @@ std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges
   }
   // A record may end in an array of any length.
   const auto* record = as<RecordType>(type);
-  const auto* tail = record && !record->record()->fields().empty() ? as<ArrayType>(record->record()->fields().back()->type()) : nullptr;
-  if ((tail && tail->length() <= 1) || (!bytesOf(type) && extentsOf(type).empty())) return std::nullopt;
+  const auto* tail = record && !record->record()->fields().empty()
+                         ? as<ArrayType>(record->record()->fields().back()->type())
+                         : nullptr;
+  if ((tail && tail->length() <= 1) || (!bytesOf(type) && extentsOf(type).empty()))
+    return std::nullopt;
   extent.bytes.upper = extent.bytes.upper + sizeOf(type);
   return extent;
 }

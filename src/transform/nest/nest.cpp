@@ -37,14 +37,17 @@ Constraints rangesOfTypes(const Constraints& constraints) {
 /// A condition on the parameters under which `claim >= 0` holds whenever `site` runs.
 Value conditionFor(const Nest& nest, const Node* site, const Polynomial& claim) {
   Arena& arena = nest.block->arena();
-  const Domain domain = isWithin(site, nest.loop) ? AffineScope(nest.loop).domainOf(site) : Domain();
+  const Domain domain =
+      isWithin(site, nest.loop) ? AffineScope(nest.loop).domainOf(site) : Domain();
   if (!claim.isAffine()) {
     const auto range = rangeOf(claim, domain, arena);
     return range ? atLeast(range->least, 0) : Builder(arena).truth(false);
   }
   const Constraints violation = domain.constraints + Constraints{-1 - claim};
   const Constraints facts = rangesOfTypes(violation);
-  const auto when = canHold(violation + facts) ? projectOut(violation, indicesOf(domain.loops), facts) : std::nullopt;
+  const auto when = canHold(violation + facts)
+                        ? projectOut(violation, indicesOf(domain.loops), facts)
+                        : std::nullopt;
   if (!when) return Builder(arena).truth(true);
   // A claim that fails whenever the site runs at all is not worth testing.
   if (!canHold(domain.constraints + facts + Constraints{claim})) return Builder(arena).truth(false);
@@ -55,13 +58,17 @@ Value conditionFor(const Nest& nest, const Node* site, const Polynomial& claim) 
 
 [[noreturn]] void refuseUncounted(const Loop* loop) {
   if (findNote(loop, "leaves early") != nullptr) {
-    throw Obstacle{"a 'break' can end it early", "count the iterations first, in a loop of their own"};
+    throw Obstacle{"a 'break' can end it early",
+                   "count the iterations first, in a loop of their own"};
   }
   const VariableSet changed = changedVariables(loop);
   for (const Variable* variable : freeVariables(loop->condition())) {
     if (!changed.contains(variable)) continue;
-    throw Obstacle{format("its number of iterations is not known when it starts: the condition depends on '{}'",
-                          variable->name()), "step one integer by a constant up to a fixed bound"};
+    throw Obstacle{
+        format(
+            "its number of iterations is not known when it starts: the condition depends on '{}'",
+            variable->name()),
+        "step one integer by a constant up to a fixed bound"};
   }
   throw Obstacle{"its number of iterations is not known when it starts"};
 }
@@ -79,10 +86,13 @@ For* mainLoopOf(const Nest& nest) {
   const auto last = std::find_if(steps.rbegin(), steps.rend(), is<For, Loop>);
   if (last == steps.rend()) throw Obstacle{"it has no effect, or runs only once"};
   for (const Stmt* step : steps) {
-    const bool hasEffect = holds<For, Loop>(step) ||
-        findNode(step, [](Node* node) { return is<Call>(node) || (isMemoryAccess(node) && !isLoad(node)); });
+    const bool hasEffect = holds<For, Loop>(step) || findNode(step, [](Node* node) {
+                             return is<Call>(node) || (isMemoryAccess(node) && !isLoad(node));
+                           });
     if (step == *last) break;
-    if (hasEffect) throw Obstacle{"its header does more than set scalars", "move that before the loop", positionOf(step)};
+    if (hasEffect)
+      throw Obstacle{"its header does more than set scalars", "move that before the loop",
+                     positionOf(step)};
   }
   if (is<Loop>(*last)) refuseUncounted(as<Loop>(*last));
   return as<For>(*last);
@@ -91,7 +101,8 @@ For* mainLoopOf(const Nest& nest) {
 void substituteAllInductions(const Nest& nest) {
   std::vector<For*> loops = collect<For>(nest.block);
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    if (isWithin(*loop, nest.block) && substituteInductions(*loop) > 0) simplifyScalars(nest.block, Overlap::RuledOut);
+    if (isWithin(*loop, nest.block) && substituteInductions(*loop) > 0)
+      simplifyScalars(nest.block, Overlap::RuledOut);
   }
 }
 
@@ -101,27 +112,37 @@ void checkAssumptions(const Nest& nest) {
   Dependences dependences(nest.loop, solver);
   for (const Access& access : dependences.accesses()) {
     const Variable* root = access.path.root;
-    const bool isFollowed = root && (dependences.scope().isParameter(root) || !is<PointerType>(root->type()) ||
-                                     access.path.steps.empty());
+    const bool isFollowed = root && (dependences.scope().isParameter(root) ||
+                                     !is<PointerType>(root->type()) || access.path.steps.empty());
     if (!isFollowed || (access.path.lastLoad > 0 && isWithin(root, nest.loop))) {
-      throw Obstacle{format("Weft cannot tell where '{}' points", root ? root->name() : spell(access.place)),
-                     "subscript an array or pointer that the loop does not change", positionOf(access.place)};
+      throw Obstacle{
+          format("Weft cannot tell where '{}' points", root ? root->name() : spell(access.place)),
+          "subscript an array or pointer that the loop does not change", positionOf(access.place)};
     }
     for (const Access& other : dependences.accesses()) {
-      if (!other.isWrite || other.path.root != root || other.path.steps.empty() != access.path.steps.empty()) continue;
-      const bool changesBound = is<For>(access.statement) && isWithin(other.statement, access.statement) &&
-          dependences.canMeet(access, other, access.domain.loops.size());
-      const bool changesTable = access.path.lastLoad > other.path.lastLoad && !is<IntegerType, FloatType>(other.place->type());
+      if (!other.isWrite || other.path.root != root ||
+          other.path.steps.empty() != access.path.steps.empty())
+        continue;
+      const bool changesBound = is<For>(access.statement) &&
+                                isWithin(other.statement, access.statement) &&
+                                dependences.canMeet(access, other, access.domain.loops.size());
+      const bool changesTable = access.path.lastLoad > other.path.lastLoad &&
+                                !is<IntegerType, FloatType>(other.place->type());
       if (!changesBound && !changesTable) continue;
-      throw Obstacle{format("'{}' may change the {} '{}'", spell(other.place), changesBound ? "bound" : "pointer in",
-                            spell(access.place)), "", positionOf(other.place)};
+      throw Obstacle{format("'{}' may change the {} '{}'", spell(other.place),
+                            changesBound ? "bound" : "pointer in", spell(access.place)),
+                     "", positionOf(other.place)};
     }
   }
   for (const Variable* local : collect<Variable>(nest.loop)) {
     const bool isLocated = isScalar(local->type()) && !Escapes(nest.loop).isPrivateScalar(local);
-    if (!isLocated && (bytesOf(local->type()).value_or(INT64_MAX) <= 32768) && extentsOf(local->type()).empty()) continue;
-    throw Obstacle{format("the local '{}' {}", local->name(), isLocated ? "has its address taken"
-                          : "is too large, or of unknown size, for a worker's stack"), "", positionOf(local)};
+    if (!isLocated && (bytesOf(local->type()).value_or(INT64_MAX) <= 32768) &&
+        extentsOf(local->type()).empty())
+      continue;
+    throw Obstacle{format("the local '{}' {}", local->name(),
+                          isLocated ? "has its address taken"
+                                    : "is too large, or of unknown size, for a worker's stack"),
+                   "", positionOf(local)};
   }
 }
 
@@ -133,14 +154,18 @@ void requireModestParameters(Nest& nest) {
     Variable* variable = use->variable();
     const Node* user = use->parent();
     while (is<Binary, Convert, Unary>(user)) user = user->parent();
-    const bool isIndexArithmetic = is<Index, For, If, Select>(user) &&
-        (variable->type() == indexType(use->arena()) || (is<Convert>(use->parent()) && as<Convert>(use->parent())->isExact()));
-    if (!is<IntegerType>(variable->type()) || bitsOf(variable->type()) < 64 || changed.contains(variable) ||
-        !isIndexArithmetic || findNote(variable, "modest") || !seen.insert(variable).second) {
+    const bool isIndexArithmetic =
+        is<Index, For, If, Select>(user) &&
+        (variable->type() == indexType(use->arena()) ||
+         (is<Convert>(use->parent()) && as<Convert>(use->parent())->isExact()));
+    if (!is<IntegerType>(variable->type()) || bitsOf(variable->type()) < 64 ||
+        changed.contains(variable) || !isIndexArithmetic || findNote(variable, "modest") ||
+        !seen.insert(variable).second) {
       continue;
     }
     Value isModest = less(variable, kLargestParameter);
-    if (isSignedInteger(variable->type())) isModest = both(atLeast(variable, -kLargestParameter), isModest);
+    if (isSignedInteger(variable->type()))
+      isModest = both(atLeast(variable, -kLargestParameter), isModest);
     limits.push_back(isModest);
   }
   nest.requirements.insert(nest.requirements.begin(), limits.begin(), limits.end());
@@ -151,11 +176,13 @@ void checkVisibility(const Nest& nest) {
   const Function* function = enclosing<Function>(nest.original);
   for (const Variable* variable : freeVariables(nest.block)) {
     if (variable->linkage() == Linkage::None || mentions(nest.original, variable)) continue;
-    const bool isVisible = variable->visibleFrom() >= 0 && variable->visibleFrom() < nest.original->source().begin &&
+    const bool isVisible =
+        variable->visibleFrom() >= 0 && variable->visibleFrom() < nest.original->source().begin &&
         std::ranges::count(collect<Variable>(function), variable->name(), &Variable::name) == 0;
     if (isVisible) continue;
-    throw Obstacle{format("a function that it calls uses '{}', which cannot be named here", variable->name()),
-                   "declare the variable before this function"};
+    throw Obstacle{
+        format("a function that it calls uses '{}', which cannot be named here", variable->name()),
+        "declare the variable before this function"};
   }
 }
 
@@ -168,7 +195,8 @@ void Nest::require(const Value& condition) {
   } else if (isConstant(condition, 0)) {
     throw Obstacle{"a subscript or counter leaves its range"};
   } else if (!is<IntConstant>(condition) &&
-             std::ranges::none_of(requirements, [&](const Expr* known) { return equalTrees(known, condition); })) {
+             std::ranges::none_of(
+                 requirements, [&](const Expr* known) { return equalTrees(known, condition); })) {
     requirements.push_back(clone(condition.get()));
   }
 }
@@ -176,13 +204,16 @@ void Nest::require(const Value& condition) {
 Variable* Nest::parameter(std::string_view name, const Value& value) const {
   for (const Stmt* step : block->statements()) {
     const auto* declare = as<Declare>(step);
-    if (declare && findNote(declare->variable(), "parameter") && equalTrees(declare->value(), value)) return declare->variable();
+    if (declare && findNote(declare->variable(), "parameter") &&
+        equalTrees(declare->value(), value))
+      return declare->variable();
   }
   Statements added;
   Variable* variable = Builder(block).let(added, name, value);
   variable->addToAnnotations(Note::make(block->arena(), "parameter", ""));
   const bool isWide = std::ranges::any_of(collect<Expr>(value), [](const Expr* part) {
-    return (is<VariableRef>(part) || isLoad(part) || asBinary(part, BinaryOp::Multiply)) && bitsOf(part->type()) >= 64;
+    return (is<VariableRef>(part) || isLoad(part) || asBinary(part, BinaryOp::Multiply)) &&
+           bitsOf(part->type()) >= 64;
   });
   if (!isWide) variable->addToAnnotations(Note::make(block->arena(), "modest", ""));
   loop->insertBefore(added[0]);

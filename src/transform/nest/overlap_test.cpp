@@ -27,8 +27,14 @@ const Variable* originOf(const Variable* variable) {
 class OverlapTester {
  public:
   OverlapTester(const Nest& nest, const ObjectStarts& objects, bool isPortable)
-      : nest_(nest), objects_(objects), isPortable_(isPortable), arena_(nest.block->arena()), b_(arena_),
-        scope_(nest.loop), accesses_(accessesIn(nest.loop, scope_)), footprints_(footprintsOf(nest, accesses_)) {}
+      : nest_(nest),
+        objects_(objects),
+        isPortable_(isPortable),
+        arena_(nest.block->arena()),
+        b_(arena_),
+        scope_(nest.loop),
+        accesses_(accessesIn(nest.loop, scope_)),
+        footprints_(footprintsOf(nest, accesses_)) {}
 
   OverlapTest run() {
     for (const Footprint& footprint : footprints_) {
@@ -67,14 +73,18 @@ class OverlapTester {
       }
       return;
     }
-    if (first != second && (haveDifferentTypes(a, b) || areRestricted(a, b) || areRestricted(b, a))) return;
-    if (first != second && startsObject(a) && startsObject(b)) return require(unequal(startOf(a), startOf(b)));
+    if (first != second && (haveDifferentTypes(a, b) || areRestricted(a, b) || areRestricted(b, a)))
+      return;
+    if (first != second && startsObject(a) && startsObject(b))
+      return require(unequal(startOf(a), startOf(b)));
     const Footprint& vague = extents_[first] ? b : a;
     const Expr* place = (vague.accesses.empty() ? &vague == &a ? b : a : vague).accesses[0]->place;
     if (first == second) {
-      throw Obstacle{fmt::format("the rows of '{}' may overlap each other", spell(place)), "store the rows in one array", positionOf(place)};
+      throw Obstacle{fmt::format("the rows of '{}' may overlap each other", spell(place)),
+                     "store the rows in one array", positionOf(place)};
     }
-    throw Obstacle{fmt::format("'{}' may overlap '{}', and the extent of '{}' cannot be tested", a.root->name(), b.root->name(), spell(place)),
+    throw Obstacle{fmt::format("'{}' may overlap '{}', and the extent of '{}' cannot be tested",
+                               a.root->name(), b.root->name(), spell(place)),
                    "declare the pointers 'restrict'", positionOf(place)};
   }
 
@@ -82,8 +92,11 @@ class OverlapTester {
 
   bool areDistinctVariables(const Footprint& a, const Footprint& b) const {
     // The parts of one array were told apart when a scalar was taken out of it.
-    if (a.root == b.root && a.isDeclared == b.isDeclared && !a.hasRows() && !b.hasRows()) return true;
-    const auto isOutOfReach = [&](const Footprint& one) { return one.isDeclared && !one.root->isHidden() && !objects_.isReachable(one.root); };
+    if (a.root == b.root && a.isDeclared == b.isDeclared && !a.hasRows() && !b.hasRows())
+      return true;
+    const auto isOutOfReach = [&](const Footprint& one) {
+      return one.isDeclared && !one.root->isHidden() && !objects_.isReachable(one.root);
+    };
     return (a.isDeclared && b.isDeclared) || isOutOfReach(a) || isOutOfReach(b);
   }
 
@@ -97,13 +110,17 @@ class OverlapTester {
   bool areRestricted(const Footprint& one, const Footprint& other) const {
     const Variable* pointer = originOf(one.root);
     const Variable* rival = originOf(other.root);
-    if (!pointer || !rival || pointer == rival || !pointer->isRestrict() || one.isDeclared || one.hasRows() || other.hasRows()) return false;
+    if (!pointer || !rival || pointer == rival || !pointer->isRestrict() || one.isDeclared ||
+        one.hasRows() || other.hasRows())
+      return false;
     const auto* function = as<Function>(rival->parent());
-    return other.isDeclared || rival->isRestrict() || (function && !changedVariables(function->body()).contains(rival));
+    return other.isDeclared || rival->isRestrict() ||
+           (function && !changedVariables(function->body()).contains(rival));
   }
 
   bool startsObject(const Footprint& footprint) const {
-    return !footprint.hasRows() && (footprint.isDeclared || objects_.isStart(Value(footprint.root)));
+    return !footprint.hasRows() &&
+           (footprint.isDeclared || objects_.isStart(Value(footprint.root)));
   }
 
   static Value startOf(const Footprint& footprint) {
@@ -145,9 +162,13 @@ class OverlapTester {
       total = total + rows;
     }
     const Value areDisjoint = b_.let(test_.steps, "are_disjoint", b_.truth(false));
-    fill.push_back(b_.assign(areDisjoint, b_.intrinsic(IntrinsicOp::RowsAreDisjoint, intType(arena_), {Value(intervals), count})));
-    Buffer* buffer = Buffer::make(arena_, intervals, saturatingProduct(total, 3 * sizeOf(indexType(arena_))));
-    test_.steps.insert(test_.steps.end(), {WithScratch::make(arena_, {buffer}, b_.block(fill)), Require::make(arena_, areDisjoint)});
+    fill.push_back(b_.assign(
+        areDisjoint,
+        b_.intrinsic(IntrinsicOp::RowsAreDisjoint, intType(arena_), {Value(intervals), count})));
+    Buffer* buffer =
+        Buffer::make(arena_, intervals, saturatingProduct(total, 3 * sizeOf(indexType(arena_))));
+    test_.steps.insert(test_.steps.end(), {WithScratch::make(arena_, {buffer}, b_.block(fill)),
+                                           Require::make(arena_, areDisjoint)});
     test_.work = saturatingProduct(total, kCyclesPerRow);
   }
 

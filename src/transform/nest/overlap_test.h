@@ -12,7 +12,8 @@ struct OverlapTest {
   Value work;
 };
 
-/// Throws Obstacle if that can be neither proved nor tested. A portable test needs no scratch memory.
+/// Throws Obstacle if that can be neither proved nor tested. A portable test needs no scratch
+/// memory.
 OverlapTest overlapTestFor(const Nest& nest, const ObjectStarts& objects, bool isPortable);
 
 }  // namespace weft

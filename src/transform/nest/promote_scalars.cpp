@@ -17,7 +17,8 @@ Stmt* storeIfChanged(const Value& place, const Value& value) {
   const Builder b(place.get());
   const auto bits = [&](const Value& number) -> Value {
     if (!is<FloatType>(number->type())) return number;
-    return Reinterpret::make(number->arena(), integerType(number->arena(), bitsOf(number->type()), true), number);
+    return Reinterpret::make(number->arena(),
+                             integerType(number->arena(), bitsOf(number->type()), true), number);
   };
   return b.when(unequal(bits(place), bits(value)), {b.assign(place, value)});
 }
@@ -37,7 +38,8 @@ Expr* constantValueOf(const Variable* variable) {
   const auto* declare = as<Declare>(variable->parent());
   if (declare == nullptr || declare->value() == nullptr) return nullptr;
   Expr* value = declare->value();
-  if (const auto* conversion = as<Convert>(value); conversion && is<IntConstant>(conversion->operand())) {
+  if (const auto* conversion = as<Convert>(value);
+      conversion && is<IntConstant>(conversion->operand())) {
     value = convert(value->type(), conversion->operand());
   }
   return is<IntConstant, FloatConstant>(value) && onlyValueOf(variable) ? value : nullptr;
@@ -57,9 +59,11 @@ std::optional<Value> whenTouched(const Expr* place, const std::vector<Access>& a
   for (const Access& access : accesses) {
     if (!equalTrees(objectOf(access.place), objectOf(place))) continue;
     const std::vector<Variable*> indices = indicesOf(access.domain.loops);
-    const bool projectsExactly = std::ranges::all_of(access.domain.constraints, [&](const Polynomial& bound) {
-      return std::ranges::all_of(indices, [&](Variable* index) { return std::abs(bound.slopeOf(index)) <= 1; });
-    });
+    const bool projectsExactly =
+        std::ranges::all_of(access.domain.constraints, [&](const Polynomial& bound) {
+          return std::ranges::all_of(
+              indices, [&](Variable* index) { return std::abs(bound.slopeOf(index)) <= 1; });
+        });
     if (!access.domain.isExact || !projectsExactly) {
       if (!touched) touched = b.truth(false);
       continue;
@@ -75,7 +79,8 @@ std::optional<Value> whenTouched(const Expr* place, const std::vector<Access>& a
 bool hasOneName(const Access& access, const std::vector<Access>& accesses, bool& isWritten) {
   bool isOtherwiseRead = false;
   for (const Access& other : accesses) {
-    if (!other.path.isSameArray(access.path) || areEvidentlyApart(other.path, access.path)) continue;
+    if (!other.path.isSameArray(access.path) || areEvidentlyApart(other.path, access.path))
+      continue;
     const bool isSame = equalTrees(other.place, access.place);
     if (other.isWrite && !isSame) return false;
     isWritten |= other.isWrite;
@@ -137,13 +142,17 @@ void promoteVariables(Nest& nest, const Escapes& escapes) {
     }
     const bool needsValue = !isWritten || isShared || isLiveAfter(nest.original, variable);
     Variable* copy = b.variable(variable->name(), variable->type());
-    before.push_back(b.declare(copy, needsValue || readsIncoming(nest.block, variable) ? Value(variable).get() : nullptr));
+    before.push_back(b.declare(
+        copy, needsValue || readsIncoming(nest.block, variable) ? Value(variable).get() : nullptr));
     substitute(nest.block, variable, copy);
-    if (isWritten && needsValue) after.push_back(isShared ? storeIfChanged(variable, copy) : b.assign(variable, copy));
-    const bool isReachable = variable->isStatic() ? !variable->type()->isConst() : escapes.hasAddressTaken(variable);
+    if (isWritten && needsValue)
+      after.push_back(isShared ? storeIfChanged(variable, copy) : b.assign(variable, copy));
+    const bool isReachable =
+        variable->isStatic() ? !variable->type()->isConst() : escapes.hasAddressTaken(variable);
     if (isReachable) before.push_back(recordAddress(nest, Value(variable), isWritten));
   }
-  for (const Statements& part : {nest.block->statements(), after}) before.insert(before.end(), part.begin(), part.end());
+  for (const Statements& part : {nest.block->statements(), after})
+    before.insert(before.end(), part.begin(), part.end());
   nest.block->setStatements(before);
 }
 
@@ -154,10 +163,15 @@ int promoteInvariantPlaces(Nest& nest) {
     std::vector<const Expr*> tried;
     const bool found = std::ranges::any_of(accesses, [&](const Access& access) {
       const Expr* place = access.place;
-      
-      const bool isCandidate = access.path.root && !access.path.steps.empty() && isScalar(place->type()) &&
-          !isBitField(place) && isInvariant(place, changed) && std::ranges::none_of(tried, [&](const Expr* other) { return equalTrees(other, place); }) &&
-          std::ranges::all_of(access.path.steps, [](const Path::Step& step) { return step.field || isHarmless(step.subscript); }) &&
+
+      const bool isCandidate =
+          access.path.root && !access.path.steps.empty() && isScalar(place->type()) &&
+          !isBitField(place) && isInvariant(place, changed) &&
+          std::ranges::none_of(tried,
+                               [&](const Expr* other) { return equalTrees(other, place); }) &&
+          std::ranges::all_of(
+              access.path.steps,
+              [](const Path::Step& step) { return step.field || isHarmless(step.subscript); }) &&
           access.path.lastLoad == 0;
       if (isCandidate) tried.push_back(place);
       return isCandidate && promotePlace(nest, access, accesses);

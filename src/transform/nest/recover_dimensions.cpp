@@ -13,7 +13,8 @@ namespace {
 using Term = Polynomial::Term;
 
 Term leadingTerm(const Polynomial& polynomial) {
-  return *std::ranges::max_element(polynomial.terms(), {}, [](const Term& term) { return term.factors.size(); });
+  return *std::ranges::max_element(polynomial.terms(), {},
+                                   [](const Term& term) { return term.factors.size(); });
 }
 
 /// `term / divisor`, if that is whole.
@@ -59,9 +60,14 @@ std::optional<Polynomial> rowLength(const std::vector<Use>& uses, const AffineSc
   for (const Use& use : uses) {
     for (const Variable* index : use.outer.variables()) {
       const Polynomial stride = use.outer.coefficientOf(index);
-      const auto isParameter = [&](const Variable* variable) { return scope.isParameter(variable); };
-      if (isParameter(index) || stride.asConstant() || !std::ranges::all_of(stride.variables(), isParameter)) continue;
-      if (!best || size(stride) < size(*best)) best = stride * (leadingTerm(stride).coefficient > 0 ? 1 : -1);
+      const auto isParameter = [&](const Variable* variable) {
+        return scope.isParameter(variable);
+      };
+      if (isParameter(index) || stride.asConstant() ||
+          !std::ranges::all_of(stride.variables(), isParameter))
+        continue;
+      if (!best || size(stride) < size(*best))
+        best = stride * (leadingTerm(stride).coefficient > 0 ? 1 : -1);
     }
   }
   return best;
@@ -81,7 +87,8 @@ class Reshaper {
       uses.push_back({place, *flat});
     }
     std::vector<Polynomial> lengths;
-    for (std::optional<Polynomial> length; lengths.size() < 6 && (length = rowLength(uses, scope_));) {
+    for (std::optional<Polynomial> length;
+         lengths.size() < 6 && (length = rowLength(uses, scope_));) {
       for (Use& use : uses) {
         if (!splitOff(use, *length)) return;
       }
@@ -95,7 +102,8 @@ class Reshaper {
       nest_.require(atLeast(extent, 1));
       row = ArrayType::make(arena_, row, -1, extent);
     }
-    const Value view = Builder(arena_).let(nest_.views, root->name(), convert(pointerTo(row), root));
+    const Value view =
+        Builder(arena_).let(nest_.views, root->name(), convert(pointerTo(row), root));
     for (const Use& use : uses) {
       Value place = view[use.outer.toValue(arena_)];
       for (std::size_t level = lengths.size(); level-- > 0;) {
@@ -121,7 +129,8 @@ class Reshaper {
         }
         fixed = fixed - fixed.constantTerm();
         if (fixed.isAffine() || !(*value - fixed).isAffine()) continue;
-        subscript->replaceWith((*value - fixed + nest_.parameter("offset", fixed.toValue(arena_))).toValue(arena_));
+        subscript->replaceWith(
+            (*value - fixed + nest_.parameter("offset", fixed.toValue(arena_))).toValue(arena_));
       }
     }
   }
@@ -141,7 +150,8 @@ class Reshaper {
           continue;
         }
         // An offset by a parameter is more likely to stay in its row than to borrow from another.
-        if (mustBeSure && carry != 0 && column.isAffine() && canHold(known + Constraints{column})) continue;
+        if (mustBeSure && carry != 0 && column.isAffine() && canHold(known + Constraints{column}))
+          continue;
         use.outer = row + carry;
         use.inner.push_back(shifted);
         return true;
@@ -165,10 +175,14 @@ void requireWithinRows(Nest& nest, const Access& access, const AffineScope& scop
     if (!position) continue;
     const Polynomial length = array->extent() ? Polynomial(array->extent()) : array->length();
     // A last member of a record stands for any length, if the record is not one of many.
-    const bool isOpenEnded = &step - access.path.steps.data() == 2 && array->length() <= 1 && !array->extent() &&
-                             access.path.steps[0].subscript && isConstant(access.path.steps[0].subscript, 0);
-    if (isOpenEnded || (nest.requireAt(access.place, *position) && nest.requireAt(access.place, length - 1 - *position))) continue;
-    throw Obstacle{fmt::format("'{}' runs past the end of its row", spell(access.place)), "", positionOf(access.place)};
+    const bool isOpenEnded = &step - access.path.steps.data() == 2 && array->length() <= 1 &&
+                             !array->extent() && access.path.steps[0].subscript &&
+                             isConstant(access.path.steps[0].subscript, 0);
+    if (isOpenEnded || (nest.requireAt(access.place, *position) &&
+                        nest.requireAt(access.place, length - 1 - *position)))
+      continue;
+    throw Obstacle{fmt::format("'{}' runs past the end of its row", spell(access.place)), "",
+                   positionOf(access.place)};
   }
 }
 
@@ -180,7 +194,9 @@ void recoverDimensions(Nest& nest) {
   std::vector<Variable*> written;
   for (const Access& access : accesses) {
     Variable* root = access.path.root;
-    if (root && access.isWrite && !access.path.steps.empty() && std::ranges::count(written, root) == 0) written.push_back(root);
+    if (root && access.isWrite && !access.path.steps.empty() &&
+        std::ranges::count(written, root) == 0)
+      written.push_back(root);
   }
   for (const Access& access : accesses) {
     if (std::ranges::count(written, access.path.root) > 0) requireWithinRows(nest, access, scope);

@@ -23,7 +23,8 @@ constexpr std::string_view kSourceNote = "source loop";
 
 bool hasPragma(const Loop* loop, std::string_view text) {
   return std::ranges::any_of(loop->annotations(), [&](const Annotation* annotation) {
-    return is<Note>(annotation) && as<Note>(annotation)->name() == "pragma" && as<Note>(annotation)->value().starts_with(text);
+    return is<Note>(annotation) && as<Note>(annotation)->name() == "pragma" &&
+           as<Note>(annotation)->value().starts_with(text);
   });
 }
 
@@ -35,11 +36,16 @@ class Versioner {
   int visit(const Node* node) {
     int count = 0;
     for (Stmt* stmt : outermost<Stmt>(node)) {
-      if (is<Versioned>(stmt)) continue;
+      if (auto* versioned = as<Versioned>(stmt)) {
+        count += revise(versioned) ? 1 : 0;
+        continue;
+      }
       auto* loop = as<Loop>(stmt);
       const bool isExcluded = loop && hasPragma(loop, "weft serial");
       if (isExcluded) {
-        for (const Loop* each : collect<Loop>(loop)) verdictOf(each).obstacle = {"'#pragma weft serial' excludes it", "remove the pragma", positionOf(loop)};
+        for (const Loop* each : collect<Loop>(loop))
+          verdictOf(each).obstacle = {"'#pragma weft serial' excludes it", "remove the pragma",
+                                      positionOf(loop)};
       } else {
         count += loop && tryLoop(loop) ? 1 : visit(stmt);
       }
@@ -54,6 +60,34 @@ class Versioner {
     return verdict;
   }
 
+  /// Carries on with a fast version that an earlier pass left as one plain nest.
+  bool revise(Versioned* versioned) {
+    const std::vector<Loop*> sources = collect<Loop>(versioned->original());
+    Block* fast = clone(versioned->fast());
+    const std::vector<For*> loops = outermost<For>(fast);
+    const bool isPlain =
+        findNode(fast, [](Node* node) {
+          return is<WithScratch>(node) ||
+                 (is<For>(node) && as<For>(node)->schedule() != Schedule::Sequential);
+        }) == nullptr;
+    if (loops.size() != 1 || !isPlain || sources.empty()) return false;
+    Nest nest{sources[0], context_.unit, fast, loops[0]};
+    Workbench bench(nest, context_, solver());
+    try {
+      transform_(bench);
+    } catch (const Obstacle&) {
+      return false;
+    } catch (const WorkLimit&) {
+      return false;
+    }
+    assemble(bench, Builder(fast).truth(true), {});
+    versioned->setFast(fast);
+    report(bench, sources);
+    return true;
+  }
+
+  DependenceSolver& solver() { return context_.analyses.get<SharedSolver>(context_.unit).solver; }
+
   bool tryLoop(Loop* loop) {
     try {
       version(loop);
@@ -67,29 +101,36 @@ class Versioner {
   }
 
   void version(Loop* loop) {
-    if (collect<Expr>(loop).size() > kLargestNest || depthOf(loop) > kDeepestNest) throw WorkLimit("the nest is too large");
-    if (std::ranges::any_of(collect<Loop>(loop), [](const Loop* inner) { return hasPragma(inner, "weft serial"); })) {
+    if (collect<Expr>(loop).size() > kLargestNest || depthOf(loop) > kDeepestNest)
+      throw WorkLimit("the nest is too large");
+    if (std::ranges::any_of(collect<Loop>(loop),
+                            [](const Loop* inner) { return hasPragma(inner, "weft serial"); })) {
       throw Obstacle{"'#pragma weft serial' excludes a loop inside it"};
     }
     const std::vector<Loop*> sources = collect<Loop>(loop);
     Loop* copy = clone(loop);
     int number = 0;
-    for (Loop* each : collect<Loop>(copy)) each->addToAnnotations(Note::make(loop->arena(), kSourceNote, std::to_string(number++)));
+    for (Loop* each : collect<Loop>(copy))
+      each->addToAnnotations(Note::make(loop->arena(), kSourceNote, std::to_string(number++)));
     Nest nest = extractNest(loop, copy, context_.unit, context_.analyses.get<Escapes>(function_));
     nest.isAssertedIndependent = hasPragma(loop, "weft independent");
     const Value work = workOf(nest.loop);
     const std::optional<std::int64_t> mostWork = mostWorkOf(nest.loop);
-    const bool usesFloatingPoint = findNode(nest.loop, [](Node* node) { return is<Expr>(node) && is<FloatType>(as<Expr>(node)->type()); });
+    const bool usesFloatingPoint = findNode(nest.loop, [](Node* node) {
+      return is<Expr>(node) && is<FloatType>(as<Expr>(node)->type());
+    });
     std::optional<Obstacle> overlap;
     OverlapTest test = {{}, Builder(loop).integer(0)};
     try {
-      if (!nest.isAssertedIndependent) test = overlapTestFor(nest, context_.analyses.get<ObjectStarts>(context_.unit), context_.settings.isPortable);
+      if (!nest.isAssertedIndependent)
+        test = overlapTestFor(nest, context_.analyses.get<ObjectStarts>(context_.unit),
+                              context_.settings.isPortable);
     } catch (const Obstacle& obstacle) {
       overlap = obstacle;
     }
 
     // A dependence is the more useful obstacle to report, so the transformation goes first.
-    Workbench bench(nest, context_, context_.analyses.get<SharedSolver>(context_.unit).solver);
+    Workbench bench(nest, context_, solver());
     transform_(bench);
     if (overlap) throw Obstacle(*overlap);
     const bool takesAll = context_.settings.reversesSchedule;
@@ -97,10 +138,14 @@ class Versioner {
       throw Obstacle{fmt::format("it is too short to gain: at most about {} cycles", *mostWork)};
     }
     if (!loop->source().hasText()) {
-      throw Obstacle{"it starts or ends inside a macro, or lies in a header", "write the loop out in the source file"};
+      throw Obstacle{"it starts or ends inside a macro, or lies in a header",
+                     "write the loop out in the source file"};
     }
-    if (usesFloatingPoint) nest.require(Builder(loop).intrinsic(IntrinsicOp::TrapsAreOff, intType(loop->arena())));
-    const Value pays = takesAll ? Builder(loop).truth(true) : atLeast(work, maximum(4 * test.work, bench.leastWork));
+    if (usesFloatingPoint)
+      nest.require(Builder(loop).intrinsic(IntrinsicOp::TrapsAreOff, intType(loop->arena())));
+    const Value pays = takesAll || bench.leastWork == 0
+                           ? Builder(loop).truth(true)
+                           : atLeast(work, maximum(4 * test.work, bench.leastWork));
     assemble(bench, pays, test.steps);
 
     auto* versioned = Versioned::make(loop->arena(), nest.block, Builder(loop).block());
@@ -113,11 +158,15 @@ class Versioner {
     Arena& arena = bench.region->arena();
     Statements steps;
     if (!is<IntConstant>(pays)) steps.push_back(Require::make(arena, pays));
-    for (Expr* condition : bench.nest.requirements) steps.push_back(Require::make(arena, condition));
-    for (const Statements& part : {bench.nest.views, overlapTest, bench.scratch.extents}) steps.insert(steps.end(), part.begin(), part.end());
+    for (Expr* condition : bench.nest.requirements)
+      steps.push_back(Require::make(arena, condition));
+    for (const Statements& part : {bench.nest.views, overlapTest, bench.scratch.extents})
+      steps.insert(steps.end(), part.begin(), part.end());
     for (Stmt* step : steps) bench.region->insertBefore(step);
-    if (bench.scratch.buffers.empty()) return replaceWithAll(bench.region, bench.region->statements());
-    bench.region->replaceWith(WithScratch::make(arena, bench.scratch.buffers, Builder(arena).block(bench.region->statements())));
+    if (bench.scratch.buffers.empty())
+      return replaceWithAll(bench.region, bench.region->statements());
+    bench.region->replaceWith(WithScratch::make(arena, bench.scratch.buffers,
+                                                Builder(arena).block(bench.region->statements())));
   }
 
   void report(const Workbench& bench, const std::vector<Loop*>& sources) {
@@ -129,8 +178,10 @@ class Versioner {
     for (const Loop* source : sources) {
       Verdict& verdict = verdictOf(source);
       if (!verdict.actions.empty()) continue;
-      verdict.actions.push_back(source == sources[0] ? "transformed with the loops inside it"
-          : fmt::format("runs within the transformed loop on line {}", positionOf(sources[0]).line));
+      verdict.actions.push_back(source == sources[0]
+                                    ? "transformed with the loops inside it"
+                                    : fmt::format("runs within the transformed loop on line {}",
+                                                  positionOf(sources[0]).line));
     }
   }
 
@@ -158,7 +209,8 @@ Workbench::Workbench(Nest& nest, PassContext& context, DependenceSolver& solver)
     : nest(nest), context(context), solver(solver), region(wrapped(nest.loop)), scratch(region) {}
 
 void Workbench::tell(const For* loop, const std::string& text, bool isParallel) {
-  if (const Note* source = findNote(loop, kSourceNote)) actions.push_back({source, text, isParallel});
+  if (const Note* source = findNote(loop, kSourceNote))
+    actions.push_back({source, text, isParallel});
 }
 
 bool Workbench::attempt(For* loop, const std::function<bool(For*)>& change) {

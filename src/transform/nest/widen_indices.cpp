@@ -13,7 +13,8 @@ using enum BinaryOp;
 
 class Widener {
  public:
-  explicit Widener(Nest& nest) : nest_(nest), arena_(nest.block->arena()), changed_(changedVariables(nest.loop)) {}
+  explicit Widener(Nest& nest)
+      : nest_(nest), arena_(nest.block->arena()), changed_(changedVariables(nest.loop)) {}
 
   /// Outside in, since what is known inside a loop comes from its bounds.
   void visit(Node* node) {
@@ -26,7 +27,8 @@ class Widener {
     } else if (auto* require = as<Require>(node)) {
       lift(require->condition());
       return;
-    } else if (auto* test = as<Binary>(node); test && isComparison(test->op()) && decidesFlow(test)) {
+    } else if (auto* test = as<Binary>(node);
+               test && isComparison(test->op()) && decidesFlow(test)) {
       widenComparison(test);
     }
     forEachChild(node, [&](Node* child) { visit(child); });
@@ -41,21 +43,28 @@ class Widener {
 
   static bool decidesFlow(const Node* test) {
     while (is<Binary, Unary>(test->parent())) test = test->parent();
-    return is<If>(test->parent()) || (is<Select>(test->parent()) && as<Select>(test->parent())->condition() == test);
+    return is<If>(test->parent()) ||
+           (is<Select>(test->parent()) && as<Select>(test->parent())->condition() == test);
   }
 
   std::optional<Residue> residueOf(const Expr* expr, Constraints& claims) {
     const Type* type = expr->type();
-    if (!is<IntegerType>(type) || bitsOf(type) > 64 || (isBoolean(type) && is<Convert>(expr))) return std::nullopt;
+    if (!is<IntegerType>(type) || bitsOf(type) > 64 || (isBoolean(type) && is<Convert>(expr)))
+      return std::nullopt;
     if (const auto value = constantOf(expr)) {
       const bool isModest = *value > -(1L << 40) && *value < 1L << 40;
-      return isModest ? std::optional(Residue{*value, *value < 0 && !isSignedInteger(type) ? 64 : 0}) : std::nullopt;
+      return isModest
+                 ? std::optional(Residue{*value, *value < 0 && !isSignedInteger(type) ? 64 : 0})
+                 : std::nullopt;
     }
     if (Variable* variable = variableOf(expr)) {
-      return !changed_.contains(variable) || is<For>(variable->parent()) ? std::optional(Residue{variable, 0}) : std::nullopt;
+      return !changed_.contains(variable) || is<For>(variable->parent())
+                 ? std::optional(Residue{variable, 0})
+                 : std::nullopt;
     }
     const std::size_t earlierClaims = claims.size();
-    const auto result = is<Convert>(expr) ? converted(as<Convert>(expr), claims) : combined(expr, claims);
+    const auto result =
+        is<Convert>(expr) ? converted(as<Convert>(expr), claims) : combined(expr, claims);
     if (result || !isInvariant(expr, changed_) || !isHarmless(expr)) return result;
     claims.resize(earlierClaims);
     const bool isHuge = bitsOf(type) == 64 && !isSignedInteger(type);
@@ -88,7 +97,8 @@ class Widener {
   static Polynomial settled(const Residue& residue, const Type* type, Constraints& claims) {
     if (residue.bits == 0) return residue.value;
     const std::int64_t half = residue.bits < 64 ? std::int64_t{1} << (residue.bits - 1) : 0;
-    if (!isSignedInteger(type) || half > 0) claims.push_back(residue.value + (isSignedInteger(type) ? half : 0));
+    if (!isSignedInteger(type) || half > 0)
+      claims.push_back(residue.value + (isSignedInteger(type) ? half : 0));
     if (half > 0) claims.push_back((isSignedInteger(type) ? half : 2 * half) - 1 - residue.value);
     return residue.value;
   }
@@ -98,8 +108,11 @@ class Widener {
     Constraints claims;
     const auto residue = residueOf(expr, claims);
     if (!residue) return std::nullopt;
-    const Polynomial value = isAddress && residue->bits == 64 ? residue->value : settled(*residue, expr->type(), claims);
-    const auto couldHold = [&](const Polynomial& claim) { return nest_.couldRequireAt(expr, claim); };
+    const Polynomial value =
+        isAddress && residue->bits == 64 ? residue->value : settled(*residue, expr->type(), claims);
+    const auto couldHold = [&](const Polynomial& claim) {
+      return nest_.couldRequireAt(expr, claim);
+    };
     if (!std::ranges::all_of(claims, couldHold)) return std::nullopt;
     for (const Polynomial& claim : claims) nest_.requireAt(expr, claim);
     return value;
@@ -110,9 +123,13 @@ class Widener {
     Polynomial result;
     for (const Polynomial::Term& term : polynomial.terms()) {
       const bool isProduct = term.factors.size() > 1 &&
-          std::ranges::none_of(term.factors, [&](const Variable* factor) { return changed_.contains(factor); });
-      result = result + (isProduct ? nest_.parameter("size", Polynomial({1, term.factors}).toValue(arena_)) * Polynomial(term.coefficient)
-                                   : Polynomial(term));
+                             std::ranges::none_of(term.factors, [&](const Variable* factor) {
+                               return changed_.contains(factor);
+                             });
+      result = result +
+               (isProduct ? nest_.parameter("size", Polynomial({1, term.factors}).toValue(arena_)) *
+                                Polynomial(term.coefficient)
+                          : Polynomial(term));
     }
     return result.toValue(arena_);
   }
@@ -127,7 +144,8 @@ class Widener {
   void widenBound(Expr* bound) {
     if (const auto value = exactly(bound, false)) {
       bound->replaceWith(asAffine(*value));
-    } else if (const auto* parts = as<Binary>(bound); parts && (parts->op() >= Min || parts->op() <= Subtract)) {
+    } else if (const auto* parts = as<Binary>(bound);
+               parts && (parts->op() >= Min || parts->op() <= Subtract)) {
       for (Expr* part : parts->operands()) {
         if (part->type() == bound->type()) widenBound(part);
       }
@@ -166,12 +184,15 @@ class Widener {
     const auto left = test ? exactly(test->left(), false) : std::nullopt;
     const auto right = test ? exactly(test->right(), false) : std::nullopt;
     Constraints claims;
-    const bool isUnderstood = left && right &&
-        AffineScope(nest_.loop).addCondition(binary(test->op(), asAffine(*left), asAffine(*right)), true, claims);
+    const bool isUnderstood =
+        left && right &&
+        AffineScope(nest_.loop)
+            .addCondition(binary(test->op(), asAffine(*left), asAffine(*right)), true, claims);
     const auto holds = [&](const Polynomial& claim) { return nest_.requireAt(condition, claim); };
     if (isUnderstood && std::ranges::all_of(claims, holds)) return;
     if (isConstant(condition, 1)) return;
-    throw Obstacle{"the counter of an inner loop may wrap around", "count with a signed type", positionOf(condition)};
+    throw Obstacle{"the counter of an inner loop may wrap around", "count with a signed type",
+                   positionOf(condition)};
   }
 
   Nest& nest_;
@@ -185,7 +206,8 @@ void widenIndices(Nest& nest) {
   for (Stmt* step : nest.block->statements()) {
     const auto* require = as<Require>(step);
     if (require == nullptr) continue;
-    if (isConstant(require->condition(), 0)) throw Obstacle{"its counter wraps around", "count with a signed type"};
+    if (isConstant(require->condition(), 0))
+      throw Obstacle{"its counter wraps around", "count with a signed type"};
     // The loop may change what the condition mentions, but it is tested before the loop.
     nest.require(require->condition());
     step->detach();

@@ -17,28 +17,37 @@ using fmt::format;
 Obstacle obstacleOf(For* loop, Workbench& bench) {
   exposeExtremes(loop);
   VariableSet shareable;
-  for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate())) shareable.insert(scalar.variable);
+  for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate()))
+    shareable.insert(scalar.variable);
   Dependences dependences(loop, bench.solver);
   const std::optional<Dependence> dependence = dependences.findCarried(shareable);
   if (!dependence) return {"Weft found no way to share its iterations"};
   const Access& sink = *dependence->sink;
   const Variable* root = sink.path.root;
-  const Position where = positionOf(sink.place->parent() ? static_cast<Node*>(sink.place) : sink.statement);
+  const Position where =
+      positionOf(sink.place->parent() ? static_cast<Node*>(sink.place) : sink.statement);
   if (sink.path.steps.empty()) {
     const BinaryOp op = accumulationOf(loop, root);
-    if (op == BinaryOp::None) return {format("'{}' carries a value from one iteration to the next", root->name()), "compute it from the loop's counter", where};
-    return {format("the floating-point {} '{}' must keep its order", op == BinaryOp::Add ? "sum" : "product", root->name()),
+    if (op == BinaryOp::None)
+      return {format("'{}' carries a value from one iteration to the next", root->name()),
+              "compute it from the loop's counter", where};
+    return {format("the floating-point {} '{}' must keep its order",
+                   op == BinaryOp::Add ? "sum" : "product", root->name()),
             "compile with -fassociative-math or -ffast-math", where};
   }
-  const auto isVague = [](const Access* access) {
-    return !access->isAffine();
-  };
+  const auto isVague = [](const Access* access) { return !access->isAffine(); };
   if (isVague(dependence->source) || isVague(dependence->sink)) {
-    return {dependence->describe(), "if no two iterations touch one element, put '#pragma weft independent' before the loop", where};
+    return {
+        dependence->describe(),
+        "if no two iterations touch one element, put '#pragma weft independent' before the loop",
+        where};
   }
-  const bool isScratch = std::ranges::none_of(sink.subscripts, [&](const auto& subscript) { return subscript->mentions(loop->index()); });
-  return {dependence->describe(), isScratch ? format("if '{}' is scratch space, declare it inside the loop", root->name())
-                                            : "write the results to a separate array", where};
+  const bool isScratch = std::ranges::none_of(
+      sink.subscripts, [&](const auto& subscript) { return subscript->mentions(loop->index()); });
+  return {dependence->describe(),
+          isScratch ? format("if '{}' is scratch space, declare it inside the loop", root->name())
+                    : "write the results to a separate array",
+          where};
 }
 
 /// For `--weft-schedule=reverse`.
@@ -62,22 +71,22 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
   const bool isTuned = mayReorder && !bench.context.settings.isPortable;
   if (isTuned && (planRegisterBlocks(loop, bench) || planTiles(loop, bench, true))) return true;
   if (planThreads(loop, bench) || planSplit(loop, bench)) return true;
-  if (mayReorder && (planTiles(loop, bench, false) || planDistribution(loop, bench) || planInterchange(loop, bench))) return true;
+  if (mayReorder && (planTiles(loop, bench, false) || planDistribution(loop, bench) ||
+                     planInterchange(loop, bench)))
+    return true;
 
-  bool hasGained = false;
-  const bool innerLoopsAreSerial = std::ranges::none_of(collect<For>(loop->body()), [&](const For* inner) {
-    return depthOf(inner) > 1 && isIndependent(inner, bench);
-  });
-  if (innerLoopsAreSerial && bench.attempt(loop, [&](For* copy) {
-        planOneThread(copy, bench, hasGained);
-        return hasGained;
-      })) {
+  const bool innerLoopsAreSerial = std::ranges::none_of(
+      collect<For>(loop->body()),
+      [&](const For* inner) { return depthOf(inner) > 1 && isIndependent(inner, bench); });
+  if (innerLoopsAreSerial &&
+      bench.attempt(loop, [&](For* copy) { return planOneThread(copy, bench).isRestructured; })) {
     return true;
   }
-  hasGained = false;
+  bool hasGained = false;
   for (For* inner : orInside ? outermost<For>(loop) : std::vector<For*>()) {
     const bool isShort = mostWorkOf(inner).value_or(kWorkForThreads) < kWorkForThreads;
-    hasGained |= (!isShort || bench.context.settings.reversesSchedule) && planLoop(inner, bench, true);
+    hasGained |=
+        (!isShort || bench.context.settings.reversesSchedule) && planLoop(inner, bench, true);
   }
   return hasGained;
 }
@@ -88,7 +97,8 @@ int parallelize(Function* function, PassContext& context) {
     bench.leastWork = kWorkForThreads;
     const bool isShort = mostWorkOf(loop).value_or(kWorkForThreads) < kWorkForThreads / 4;
     if (isShort && !bench.context.settings.reversesSchedule) {
-      throw Obstacle{format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
+      throw Obstacle{
+          format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
     }
     if (!planLoop(loop, bench, false)) throw obstacleOf(loop, bench);
     if (bench.context.settings.reversesSchedule) reverseIndependentLoops(bench.region);

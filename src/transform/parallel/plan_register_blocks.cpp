@@ -32,9 +32,12 @@ bool onlyAccumulates(const Contraction& contraction, const For* root, Dependence
   const std::vector<For*> loops = loopsAround(contraction.update, root);
   return std::ranges::all_of(dependences.all(), [&](const Dependence& dependence) {
     for (std::size_t level = 0; level < dependence.directions.size(); ++level) {
-      if (!dependence.directions[level].isEqual() && std::ranges::count(contraction.sums, loops[level]) == 0) return false;
+      if (!dependence.directions[level].isEqual() &&
+          std::ranges::count(contraction.sums, loops[level]) == 0)
+        return false;
     }
-    return equalTrees(dependence.source->place, dependence.sink->place) && dependence.directions.size() == loops.size();
+    return equalTrees(dependence.source->place, dependence.sink->place) &&
+           dependence.directions.size() == loops.size();
   });
 }
 
@@ -48,14 +51,19 @@ For* overTasks(const Contraction& contraction, const RegisterBlocks& blocks, Wor
   std::vector<Interval> ranges;
   for (const For* batch : contraction.batches) ranges.push_back({batch->lower(), batch->upper()});
 
-  const Value width = b.let(sizes, "task_columns", evenShare(lengthOf(columns), blocks.mostColumns(), blocks.blockColumns()));
+  const Value width =
+      b.let(sizes, "task_columns",
+            evenShare(lengthOf(columns), blocks.mostColumns(), blocks.blockColumns()));
   const Value depth = b.let(sizes, "task_terms", evenShare(lengthOf(terms), blocks.mostTerms(), 1));
   ranges.push_back({b.integer(0), ceilDivide(lengthOf(columns), width)});
   // Blocks lie at the same places for any number of threads, so the results are the same too.
   const Value workers = b.intrinsic(IntrinsicOp::Workers, indexType(rows.lower->arena()));
-  const Value parts = ceilDivide((workers - 1) * (2 * kTasksPerWorker) + 1, maximum(volumeOf(ranges), 1));
-  const Value height = b.let(sizes, "task_rows",
-      evenShare(lengthOf(rows), maximum(ceilDivide(lengthOf(rows), parts), kFewestRowsPerTask), blocks.blockRows()));
+  const Value parts =
+      ceilDivide((workers - 1) * (2 * kTasksPerWorker) + 1, maximum(volumeOf(ranges), 1));
+  const Value height = b.let(
+      sizes, "task_rows",
+      evenShare(lengthOf(rows), maximum(ceilDivide(lengthOf(rows), parts), kFewestRowsPerTask),
+                blocks.blockRows()));
   ranges.push_back({b.integer(0), ceilDivide(lengthOf(rows), height)});
 
   return b.loop("task", 0, volumeOf(ranges), [&](const Value& task) {
@@ -63,13 +71,17 @@ For* overTasks(const Contraction& contraction, const RegisterBlocks& blocks, Wor
     std::vector<Value> digits = digitsOf(task, ranges);
     for (Value& digit : digits) digit = b.let(body, "part", digit);
     const auto part = [](const Interval& range, const Value& number, const Value& size) {
-      return Interval{range.lower + number * size, minimum(range.lower + (number + 1) * size, range.upper)};
+      return Interval{range.lower + number * size,
+                      minimum(range.lower + (number + 1) * size, range.upper)};
     };
-    For* overTerms = b.loop("terms", 0, ceilDivide(lengthOf(terms), depth), [&](const Value& number) {
-      return blocks.emit(part(rows, digits.back(), height), part(columns, digits[digits.size() - 2], width),
-                         part(terms, number, depth), width, depth, bench.scratch);
-    });
-    for (std::size_t at = 0; at < contraction.batches.size(); ++at) substitute(overTerms, contraction.batches[at]->index(), digits[at]);
+    For* overTerms =
+        b.loop("terms", 0, ceilDivide(lengthOf(terms), depth), [&](const Value& number) {
+          return blocks.emit(part(rows, digits.back(), height),
+                             part(columns, digits[digits.size() - 2], width),
+                             part(terms, number, depth), width, depth, bench.scratch);
+        });
+    for (std::size_t at = 0; at < contraction.batches.size(); ++at)
+      substitute(overTerms, contraction.batches[at]->index(), digits[at]);
     body.push_back(overTerms);
     return body;
   });
@@ -86,20 +98,28 @@ bool replaceByBlocks(For* root, Workbench& bench) {
   Constraints domain;
   for (const For* loop : loops) {
     const bool isBatch = std::ranges::count(contraction->batches, loop) > 0;
-    if (isBatch ? !isInvariant(loop->lower(), changed) || !isInvariant(loop->upper(), changed) : !scope.addBounds(loop, domain)) return false;
+    if (isBatch ? !isInvariant(loop->lower(), changed) || !isInvariant(loop->upper(), changed)
+                : !scope.addBounds(loop, domain))
+      return false;
   }
   const auto blocks = RegisterBlocks::plan(*contraction, domain, bench.context.machine);
   if (!blocks) return false;
   const bool takesAll = bench.context.settings.reversesSchedule;
-  for (const auto& [range, least] : {std::pair(blocks->rowRange(), kFewestRows), std::pair(blocks->columnRange(), kFewestColumns),
+  for (const auto& [range, least] : {std::pair(blocks->rowRange(), kFewestRows),
+                                     std::pair(blocks->columnRange(), kFewestColumns),
                                      std::pair(blocks->termRange(), kFewestTerms)}) {
     const Value isLongEnough = atLeast(lengthOf(range), takesAll ? 1 : least);
-    if (isConstant(isLongEnough, 0) || !isInvariant(range.lower, changed) || !isInvariant(range.upper, changed)) return false;
+    if (isConstant(isLongEnough, 0) || !isInvariant(range.lower, changed) ||
+        !isInvariant(range.upper, changed))
+      return false;
     bench.nest.require(isLongEnough);
   }
   for (const For* loop : loops) {
     const bool isSum = std::ranges::count(contraction->sums, loop) > 0;
-    bench.tell(loop, isSum ? "summed in order, in register blocks over packed operands" : "runs in register blocks, on threads", !isSum);
+    bench.tell(loop,
+               isSum ? "summed in order, in register blocks over packed operands"
+                     : "runs in register blocks",
+               !isSum);
   }
   const Value work = workOf(root) / kSpeedUp;
   For* tasks = overTasks(*contraction, *blocks, bench);
@@ -129,7 +149,8 @@ bool looksLikeContraction(const Stmt* stmt, const For* root) {
   if (update == nullptr) return false;
   const Variable* scalar = variableOf(update->target());
   if (scalar == nullptr) return contractionOf(stmt, loopsAround(stmt, root)).has_value();
-  return is<Declare>(scalar->parent()) && isWithin(scalar, root) && hidesContraction(update, as<Declare>(scalar->parent()), root);
+  return is<Declare>(scalar->parent()) && isWithin(scalar, root) &&
+         hidesContraction(update, as<Declare>(scalar->parent()), root);
 }
 
 }  // namespace
@@ -139,7 +160,8 @@ void exposeContractions(For* loop, Workbench& bench) {
     if (loopsAround(stmt, loop).size() < 3 || !isWithin(stmt, loop)) continue;
     for (bool hasChanged = true; hasChanged;) {
       hasChanged = std::ranges::any_of(freeVariables(stmt), [&](const Variable* variable) {
-        return is<Declare>(variable->parent()) && isWithin(variable, loop) && substituteForward(as<Declare>(variable->parent()));
+        return is<Declare>(variable->parent()) && isWithin(variable, loop) &&
+               substituteForward(as<Declare>(variable->parent()));
       });
     }
     const Variable* scalar = variableOf(assignmentOf(stmt)->target());
@@ -157,7 +179,8 @@ bool planRegisterBlocks(For* original, Workbench& bench) {
     if (std::ranges::none_of(collect<Evaluate>(loop), isCandidate)) return false;
     std::vector<For*> others;
     const std::vector<For*> pieces = distributeFully(loop, bench.solver);
-    std::ranges::copy_if(pieces, std::back_inserter(others), [&](For* piece) { return !replaceByBlocks(piece, bench); });
+    std::ranges::copy_if(pieces, std::back_inserter(others),
+                         [&](For* piece) { return !replaceByBlocks(piece, bench); });
     if (others.size() == pieces.size()) return false;
     for (For* piece : others) planLoop(piece, bench, true);
     return true;

@@ -23,7 +23,8 @@ constexpr std::int64_t kOperationsWorthStoring = 50;
 
 std::string describe(const CarriedScalar& scalar) {
   using enum CarriedScalar::Use;
-  return format("{} '{}'", scalar.use == LastValue ? "keeps the last value of" : "reduces", scalar.variable->name());
+  return format("{} '{}'", scalar.use == LastValue ? "keeps the last value of" : "reduces",
+                scalar.variable->name());
 }
 
 /// The scalars that need combining, if the loop carries nothing else.
@@ -33,7 +34,8 @@ std::optional<std::vector<CarriedScalar>> shareable(For* loop, Workbench& bench)
   VariableSet ignored;
   for (const CarriedScalar& scalar : scalars) ignored.insert(scalar.variable);
   for (const Access& access : dependences.accesses()) {
-    const bool isVouchedFor = bench.nest.isAssertedIndependent && loopsAround(loop).empty() && !access.path.steps.empty();
+    const bool isVouchedFor =
+        bench.nest.isAssertedIndependent && loopsAround(loop).empty() && !access.path.steps.empty();
     if (isVouchedFor) ignored.insert(access.path.root);
   }
   return dependences.findCarried(ignored) ? std::nullopt : std::optional(scalars);
@@ -47,7 +49,9 @@ bool useClauses(For* loop, const std::vector<CarriedScalar>& scalars) {
   for (const CarriedScalar& scalar : areIntegerSums ? scalars : std::vector<CarriedScalar>()) {
     const BinaryOp op = scalar.op;
     loop->addToReductions(Reduction::make(loop->arena(), scalar.variable,
-        !isComparison(op) ? op : op <= BinaryOp::LessEqual ? BinaryOp::Min : BinaryOp::Max));
+                                          !isComparison(op)           ? op
+                                          : op <= BinaryOp::LessEqual ? BinaryOp::Min
+                                                                      : BinaryOp::Max));
   }
   return areIntegerSums;
 }
@@ -66,14 +70,20 @@ std::vector<For*> fuseAlike(const std::vector<For*>& pieces, Workbench& bench, b
   std::vector<For*> result;
   for (For* piece : pieces) {
     For* previous = result.empty() ? nullptr : result.back();
-    const auto isShared = [&](For* loop) { return isOutermost ? shareable(loop, bench).has_value() : isIndependent(loop, bench); };
-    const auto hasSharedInside = [&](For* loop) {
-      return std::ranges::any_of(outermost<For>(loop), [&](For* inner) { return isIndependent(inner, bench); });
+    const auto isShared = [&](For* loop) {
+      return isOutermost ? shareable(loop, bench).has_value() : isIndependent(loop, bench);
     };
-    const bool areAlike = previous && isShared(previous) == isShared(piece) &&
-                          (isShared(piece) || (!hasSharedInside(previous) && !hasSharedInside(piece)));
+    const auto hasSharedInside = [&](For* loop) {
+      return std::ranges::any_of(outermost<For>(loop),
+                                 [&](For* inner) { return isIndependent(inner, bench); });
+    };
+    const bool areAlike =
+        previous && isShared(previous) == isShared(piece) &&
+        (isShared(piece) || (!hasSharedInside(previous) && !hasSharedInside(piece)));
     const bool wasShared = areAlike && isShared(piece);
-    For* fused = areAlike ? fuse(previous, piece, bench.solver, [&](For* both) { return !wasShared || isShared(both); }) : nullptr;
+    For* fused = areAlike ? fuse(previous, piece, bench.solver,
+                                 [&](For* both) { return !wasShared || isShared(both); })
+                          : nullptr;
     if (fused != nullptr) result.pop_back();
     result.push_back(fused ? fused : piece);
   }
@@ -81,7 +91,8 @@ std::vector<For*> fuseAlike(const std::vector<For*>& pieces, Workbench& bench, b
     std::vector<For*> run;
     for (Stmt* stmt : loop->body()->statements()) {
       if (is<For>(stmt)) run.push_back(as<For>(stmt));
-      if (!is<For>(stmt) || stmt == loop->body()->statements().back()) fuseAlike(std::exchange(run, {}), bench, false);
+      if (!is<For>(stmt) || stmt == loop->body()->statements().back())
+        fuseAlike(std::exchange(run, {}), bench, false);
     }
   }
   return result;
@@ -94,7 +105,8 @@ bool storeCostlyTerms(For* loop, Workbench& bench) {
   std::vector<Stmt*> serial;
   for (const Dependence& dependence : dependences.all()) {
     for (const Access* access : {dependence.source, dependence.sink}) {
-      if (dependence.isCarriedByRoot() && !contains(serial, access->statement)) serial.push_back(access->statement);
+      if (dependence.isCarriedByRoot() && !contains(serial, access->statement))
+        serial.push_back(access->statement);
     }
   }
   bool hasChanged = false;
@@ -104,7 +116,9 @@ bool storeCostlyTerms(For* loop, Workbench& bench) {
     if (update == nullptr || !is<For>(stmt->parent()->parent()) || !isCostly) return false;
     const Variable* total = pathOf(update->target()).root;
     for (Expr* term : outermost<Expr>(update->value())) {
-      if (mentions(term, total) || operationsIn(term) < 4 || !is<Binary>(update->value()) || as<Binary>(update->value())->op() > BinaryOp::Divide) continue;
+      if (mentions(term, total) || operationsIn(term) < 4 || !is<Binary>(update->value()) ||
+          as<Binary>(update->value())->op() > BinaryOp::Divide)
+        continue;
       Statements added;
       term->replaceWith(Value(b.let(added, "term", clone(term))));
       stmt->insertBefore(added[0]);
@@ -133,7 +147,9 @@ bool planPieces(For* loop, Workbench& bench, bool needsCostlyPiece) {
     sharedWeight += shareable(piece, bench) ? weightOf(piece) : 0;
   }
   // A second pass over memory must be paid for by the part that gains.
-  const bool isWorthIt = needsCostlyPiece || depthOf(loop) == 1 ? 4 * sharedWeight >= 3 * totalWeight : 3 * sharedWeight >= totalWeight;
+  const bool isWorthIt = needsCostlyPiece || depthOf(loop) == 1
+                             ? 4 * sharedWeight >= 3 * totalWeight
+                             : 3 * sharedWeight >= totalWeight;
   if (pieces.size() < 2 || !isWorthIt) return false;
   bench.tell(loop, format("distributed into {} loops", pieces.size()));
   for (For* piece : pieces) planLoop(piece, bench, true);
@@ -142,12 +158,15 @@ bool planPieces(For* loop, Workbench& bench, bool needsCostlyPiece) {
 
 }  // namespace
 
-bool isIndependent(const For* loop, Workbench& bench) { return !Dependences(loop, bench.solver).findCarried(); }
+bool isIndependent(const For* loop, Workbench& bench) {
+  return !Dependences(loop, bench.solver).findCarried();
+}
 
 void markParallel(For* loop, const Value& work, Workbench& bench) {
   Arena& arena = loop->arena();
   if (loop->schedule() == Schedule::Simd) loop->addToAnnotations(Note::make(arena, "simd", ""));
-  if (isUneven(loop) && bench.mayReorderCalls()) loop->addToAnnotations(Note::make(arena, "uneven", ""));
+  if (isUneven(loop) && bench.mayReorderCalls())
+    loop->addToAnnotations(Note::make(arena, "uneven", ""));
   loop->setSchedule(Schedule::Parallel);
   loop->setWork(work);
   bench.tell(loop, "runs on threads", true);
@@ -167,12 +186,12 @@ bool planThreads(For* original, Workbench& bench) {
     if (!scalars || loop->step() != 1) return false;
     const Value work = workOf(loop);
     for (const CarriedScalar& scalar : *scalars) bench.tell(loop, describe(scalar));
-    bool hasGained = false;
     if (scalars->empty() && !bench.nest.isAssertedIndependent) {
-      loop = planOneThread(loop, bench, hasGained);
-    } else if (!scalars->empty() && !(bench.context.settings.isPortable && useClauses(loop, *scalars))) {
+      loop = planOneThread(loop, bench).loop;
+    } else if (!scalars->empty() &&
+               !(bench.context.settings.isPortable && useClauses(loop, *scalars))) {
       loop = splitIntoChunks(loop, *scalars);
-      if (!bench.nest.isAssertedIndependent) planOneThread(outermost<For>(loop)[0], bench, hasGained);
+      if (!bench.nest.isAssertedIndependent) planOneThread(outermost<For>(loop)[0], bench);
     }
     markParallel(loop, work, bench);
     return true;
@@ -184,8 +203,7 @@ bool planSplit(For* original, Workbench& bench) {
   return point && bench.attempt(original, [&](For* loop) {
     const Statements parts = splitAt(loop, *point);
     bench.tell(as<For>(parts[0]), "split around the iteration that the others depend on");
-    bool hasGained = false;
-    planInnerLoops(parts[1], bench, hasGained);
+    planInnerLoops(parts[1], bench);
     return planThreads(as<For>(parts[0]), bench) && planThreads(as<For>(parts[2]), bench);
   });
 }

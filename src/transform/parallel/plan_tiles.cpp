@@ -20,24 +20,34 @@ using Order = std::vector<std::vector<int>>;
 constexpr std::int64_t kContractionTile = 96;
 constexpr std::int64_t kPlainTile = 32;
 
-std::int64_t knob(const char* name, std::int64_t otherwise) { return getenv(name) ? atol(getenv(name)) : otherwise; }
+std::int64_t knob(const char* name, std::int64_t otherwise) {
+  return getenv(name) ? atol(getenv(name)) : otherwise;
+}
 
 class Tiler {
  public:
   Tiler(For* root, Workbench& bench)
-      : root_(root), bench_(bench), b_(root), dependences_(root, bench.solver), depth_(depthOf(root)) {}
+      : root_(root),
+        bench_(bench),
+        b_(root),
+        dependences_(root, bench.solver),
+        depth_(depthOf(root)) {}
 
   bool run(bool needsContraction) {
-    const bool hasContraction = std::ranges::any_of(collect<Evaluate>(root_), [&](const Evaluate* stmt) {
-      return contractionOf(stmt, loopsAround(stmt, root_)).has_value();
-    });
+    const bool hasContraction =
+        std::ranges::any_of(collect<Evaluate>(root_), [&](const Evaluate* stmt) {
+          return contractionOf(stmt, loopsAround(stmt, root_)).has_value();
+        });
     if (needsContraction ? !hasContraction : !reusesData()) return false;
     nest_ = PolyhedralNest::schedule(root_, dependences_);
     if (nest_ == nullptr || (needsContraction && nest_->depth() != 3)) return false;
     // A band that leaves the other loops inside is no better than threads on those.
-    if (!needsContraction && std::ssize(nest_->instances()[0].band) < depth_ && !everyLoopIsSerial()) return false;
+    if (!needsContraction && std::ssize(nest_->instances()[0].band) < depth_ &&
+        !everyLoopIsSerial())
+      return false;
 
-    const std::vector<Variable*> tiles = nest_->setTiles(needsContraction ? std::vector(3, kContractionTile) : stencilTiles());
+    const std::vector<Variable*> tiles =
+        nest_->setTiles(needsContraction ? std::vector(3, kContractionTile) : stencilTiles());
     std::vector<const Instance*> all;
     for (const Instance& instance : nest_->instances()) all.push_back(&instance);
     Statements body = points(all);
@@ -47,7 +57,8 @@ class Tiler {
     if (!shareTiles(code, work)) return false;
 
     for (const For* loop : collect<For>(root_)) {
-      bench_.tell(loop, needsContraction ? "tiled, with most tiles in register blocks" : "tiled", true);
+      bench_.tell(loop, needsContraction ? "tiled, with most tiles in register blocks" : "tiled",
+                  true);
     }
     replaceWithAll(root_, code->statements());
     return true;
@@ -55,24 +66,34 @@ class Tiler {
 
  private:
   bool everyLoopIsSerial() {
-    return std::ranges::none_of(collect<For>(root_), [&](const For* loop) { return isIndependent(loop, bench_); });
+    return std::ranges::none_of(collect<For>(root_),
+                                [&](const For* loop) { return isIndependent(loop, bench_); });
   }
 
   /// Whether tiles would find data in the cache that the loops as written have lost by then.
   bool reusesData() {
-    if (holds<Loop>(root_) || depth_ < 2 || mostWorkOf(root_).value_or(INT64_MAX) < bench_.context.machine->level2Bytes()) return false;
-    if (depth_ == 2 && everyLoopIsSerial()) return operationsIn(outermost<For>(root_)[0]->body()) >= 6;
-    return std::ranges::all_of(dependences_.accesses(), [&](const Access& access) {
-      const auto dimensions = std::ranges::count_if(access.subscripts, [](const auto& subscript) { return !subscript || !subscript->asConstant(); });
-      return dimensions < depth_;
-    }) && requireLargeData();
+    if (holds<Loop>(root_) || depth_ < 2 ||
+        mostWorkOf(root_).value_or(INT64_MAX) < bench_.context.machine->level2Bytes())
+      return false;
+    if (depth_ == 2 && everyLoopIsSerial())
+      return operationsIn(outermost<For>(root_)[0]->body()) >= 6;
+    return std::ranges::all_of(dependences_.accesses(),
+                               [&](const Access& access) {
+                                 const auto dimensions = std::ranges::count_if(
+                                     access.subscripts, [](const auto& subscript) {
+                                       return !subscript || !subscript->asConstant();
+                                     });
+                                 return dimensions < depth_;
+                               }) &&
+           requireLargeData();
   }
 
   /// Data that fits the cache gains nothing from tiles.
   bool requireLargeData() {
     const AffineScope scope(bench_.region);
     const std::vector<For*> loops = collect<For>(root_);
-    const For* deepest = *std::ranges::max_element(loops, {}, [](const For* loop) { return loopsAround(loop).size(); });
+    const For* deepest = *std::ranges::max_element(
+        loops, {}, [](const For* loop) { return loopsAround(loop).size(); });
     const Domain domain = scope.domainOf(deepest->body());
     Value points = b_.integer(1);
     for (const For* loop : loopsAround(deepest->body(), root_->body())) {
@@ -80,7 +101,9 @@ class Tiler {
       if (!range) return false;
       points = saturatingProduct(points, normalized(range->greatest - range->least + 1));
     }
-    const Value isLarge = atLeast(points, everyLoopIsSerial() ? kPlainTile * kPlainTile * 16 : bench_.context.machine->level2Bytes() / bytesPerPoint());
+    const Value isLarge = atLeast(
+        points, everyLoopIsSerial() ? kPlainTile * kPlainTile * 16
+                                    : bench_.context.machine->level2Bytes() / bytesPerPoint());
     if (bench_.context.settings.reversesSchedule) return true;
     if (!isConstant(isLarge, 0)) bench_.nest.require(isLarge);
     return !isConstant(isLarge, 0);
@@ -90,7 +113,9 @@ class Tiler {
     std::vector<const Variable*> arrays;
     std::int64_t bytes = 0;
     for (const Access& access : dependences_.accesses()) {
-      if (std::ssize(access.subscripts) < depth_ - 1 || std::ranges::count(arrays, access.path.root) > 0) continue;
+      if (std::ssize(access.subscripts) < depth_ - 1 ||
+          std::ranges::count(arrays, access.path.root) > 0)
+        continue;
       arrays.push_back(access.path.root);
       bytes += bytesOf(access.place->type()).value_or(0);
     }
@@ -114,9 +139,12 @@ class Tiler {
       return sizes;
     }
     const std::int64_t points = bench_.context.machine->level2Bytes() / 4 / bytesPerPoint();
-    if (depth == 2) return {4 * kPlainTile, bench_.context.machine->level1Bytes() / 2 / bytesPerPoint()};
+    if (depth == 2)
+      return {4 * kPlainTile, bench_.context.machine->level1Bytes() / 2 / bytesPerPoint()};
     const std::int64_t row = knob("TL", depth == 3 ? 512 : 256);
-    const auto side = static_cast<std::int64_t>(std::pow(static_cast<double>(points) / static_cast<double>(row), 1.0 / static_cast<double>(depth - 2)));
+    const auto side =
+        static_cast<std::int64_t>(std::pow(static_cast<double>(points) / static_cast<double>(row),
+                                           1.0 / static_cast<double>(depth - 2)));
     std::vector<std::int64_t> sizes(depth, knob("TS", std::max<std::int64_t>(side, 8)));
     sizes.front() = knob("TT", sizes[1]);
     sizes.back() = row;
@@ -158,9 +186,11 @@ class Tiler {
     int lines = 0;
     for (const Instance& instance : nest_->instances()) {
       if (instance.domain.loops.size() < nest_->depth()) continue;
-      const auto moved = std::find_if(instance.domain.loops.rbegin(), instance.domain.loops.rend(),
+      const auto moved = std::find_if(
+          instance.domain.loops.rbegin(), instance.domain.loops.rend(),
           [&](const For* loop) { return instance.band[dimension].mentions(loop->index()); });
-      if (moved != instance.domain.loops.rend()) lines += linesPerIteration(instance.code.back(), *moved);
+      if (moved != instance.domain.loops.rend())
+        lines += linesPerIteration(instance.code.back(), *moved);
     }
     return lines;
   }
@@ -168,7 +198,9 @@ class Tiler {
   Statements points(const std::vector<const Instance*>& chosen) {
     Block* code = b_.block(nest_->overPoints(chosen, pointOrder()));
     for (For* loop : collect<For>(code)) {
-      if (depthOf(loop) > 1 || loop->step() > 1 || holds<Call, Declare>(loop) || !isIndependent(loop, bench_)) continue;
+      if (depthOf(loop) > 1 || loop->step() > 1 || holds<Call, Declare>(loop) ||
+          !isIndependent(loop, bench_))
+        continue;
       if (linesPerIteration(loop->body(), loop) < 8) loop->setSchedule(Schedule::Simd);
     }
     return code->statements();
@@ -181,15 +213,22 @@ class Tiler {
     Statements fast;
     for (const Instance* instance : all) {
       const bool isCandidate = instance->code.size() == 1 && instance->domain.loops.size() == 3;
-      const auto contraction = isCandidate ? contractionOf(instance->code[0], instance->domain.loops) : std::nullopt;
-      const auto blocks = contraction && contraction->batches.empty() && instance->domain.isExact && staysInOrder(*instance, *contraction)
-          ? RegisterBlocks::plan(*contraction, nest_->inTile(*instance), bench_.context.machine) : std::nullopt;
+      const auto contraction =
+          isCandidate ? contractionOf(instance->code[0], instance->domain.loops) : std::nullopt;
+      const auto blocks =
+          contraction && contraction->batches.empty() && instance->domain.isExact &&
+                  staysInOrder(*instance, *contraction)
+              ? RegisterBlocks::plan(*contraction, nest_->inTile(*instance), bench_.context.machine)
+              : std::nullopt;
       (blocks ? accumulators : others).push_back(instance);
       if (!blocks) continue;
       const Value size = b_.integer(kContractionTile);
-      for (Stmt* stmt : blocks->emit(blocks->rowRange(), blocks->columnRange(), blocks->termRange(), size, size, bench_.scratch)) fast.push_back(stmt);
+      for (Stmt* stmt : blocks->emit(blocks->rowRange(), blocks->columnRange(), blocks->termRange(),
+                                     size, size, bench_.scratch))
+        fast.push_back(stmt);
     }
-    const Value isEntangled = accumulators.empty() ? b_.truth(true) : nest_->isEntangled(accumulators);
+    const Value isEntangled =
+        accumulators.empty() ? b_.truth(true) : nest_->isEntangled(accumulators);
     if (isConstant(isEntangled, 1)) return false;
     for (Stmt* stmt : points(others)) fast.push_back(stmt);
     body = {b_.when(isEntangled, body, fast)};
@@ -201,17 +240,21 @@ class Tiler {
     const std::vector<Variable*> indices = indicesOf(instance.domain.loops);
     const bool isBox = std::ranges::all_of(indices, [&](Variable* index) {
       return std::ranges::any_of(instance.band, [&](const Polynomial& row) {
-        return std::abs(row.slopeOf(index)) == 1 && std::ranges::count_if(indices, [&](Variable* other) { return row.mentions(other); }) == 1;
+        return std::abs(row.slopeOf(index)) == 1 &&
+               std::ranges::count_if(indices,
+                                     [&](Variable* other) { return row.mentions(other); }) == 1;
       });
     });
     const auto* target = cast<Index>(contraction.update->target());
     const auto hasOwnSubscript = [&](const For* loop, const For* other) {
       return std::ranges::any_of(target->subscripts(), [&](const Expr* subscript) {
         const auto position = polynomialOf(subscript);
-        return position && position->isAffine() && position->mentions(loop->index()) && !position->mentions(other->index());
+        return position && position->isAffine() && position->mentions(loop->index()) &&
+               !position->mentions(other->index());
       });
     };
-    return isBox && hasOwnSubscript(contraction.row, contraction.column) && hasOwnSubscript(contraction.column, contraction.row);
+    return isBox && hasOwnSubscript(contraction.row, contraction.column) &&
+           hasOwnSubscript(contraction.column, contraction.row);
   }
 
   std::vector<Polynomial> tileOrder(const std::vector<Variable*>& tiles) {
@@ -227,10 +270,12 @@ class Tiler {
 
   bool shareTiles(Block* code, const Value& work) {
     const std::vector<For*> outer = outermost<For>(code);
-    if (outer.size() != 1 || outer[0]->index()->name() != "c0" || outer[0]->step() != 1) return false;
+    if (outer.size() != 1 || outer[0]->index()->name() != "c0" || outer[0]->step() != 1)
+      return false;
     if (hasFreeDimension_) return markParallel(outer[0], work, bench_), true;
     const std::vector<For*> inner = outermost<For>(outer[0]);
-    if (inner.size() != 1 || inner[0]->index()->name() != "c1" || inner[0]->step() != 1) return false;
+    if (inner.size() != 1 || inner[0]->index()->name() != "c1" || inner[0]->step() != 1)
+      return false;
     if (bench_.context.settings.isPortable) return markParallel(inner[0], work, bench_), true;
     // A tile needs those before it in both dimensions, and in the previous row no later ones.
     Block* stage = inner[0]->body();

@@ -19,7 +19,8 @@ constexpr int kChunks = 128;
 
 std::vector<VariableRef*> usesOf(const Node* tree, const Variable* variable, Role role) {
   std::vector<VariableRef*> uses = collect<VariableRef>(tree);
-  std::erase_if(uses, [&](VariableRef* use) { return use->variable() != variable || roleOf(use) != role; });
+  std::erase_if(
+      uses, [&](VariableRef* use) { return use->variable() != variable || roleOf(use) != role; });
   return uses;
 }
 
@@ -30,7 +31,8 @@ BinaryOp operationAbove(const VariableRef* read) {
   const Node* node = read;
   for (; is<Binary, Convert>(node->parent()); node = node->parent()) {
     const Type* through = as<Expr>(node->parent())->type();
-    const bool keepsLowBits = is<IntegerType>(type) && is<IntegerType>(through) && bitsOf(through) >= bitsOf(type);
+    const bool keepsLowBits =
+        is<IntegerType>(type) && is<IntegerType>(through) && bitsOf(through) >= bitsOf(type);
     if (!keepsLowBits && through != unqualified(read->type())) return None;
     const auto* step = as<Binary>(node->parent());
     if (step == nullptr) continue;
@@ -49,12 +51,15 @@ BinaryOp operationAbove(const VariableRef* read) {
 BinaryOp orderingAround(const VariableRef* read) {
   const auto* test = as<Binary>(read->parent());
   const auto* branch = test ? as<If>(test->parent()) : nullptr;
-  if (!branch || test->op() < Less || test->op() > GreaterEqual || !branch->whenFalse()->statements().empty()) return None;
+  if (!branch || test->op() < Less || test->op() > GreaterEqual ||
+      !branch->whenFalse()->statements().empty())
+    return None;
   const Expr* candidate = test->left() == read ? test->right() : test->left();
   const Statements body = branch->whenTrue()->statements();
   const bool replaces = std::ranges::any_of(body, [&](const Stmt* stmt) {
     const Assign* assign = assignmentOf(stmt);
-    return assign && variableOf(assign->target()) == read->variable() && equalTrees(assign->value(), candidate);
+    return assign && variableOf(assign->target()) == read->variable() &&
+           equalTrees(assign->value(), candidate);
   });
   const bool onlySetsScalars = std::ranges::all_of(body, [&](const Stmt* stmt) {
     return assignmentOf(stmt) && variableOf(assignmentOf(stmt)->target());
@@ -69,17 +74,22 @@ BinaryOp orderingAround(const VariableRef* read) {
 }
 
 /// The operation that all reads of the variable agree on, if each goes with exactly one write.
-BinaryOp agreedOperation(const For* loop, const Variable* variable, BinaryOp (*operationAt)(const VariableRef*)) {
+BinaryOp agreedOperation(const For* loop, const Variable* variable,
+                         BinaryOp (*operationAt)(const VariableRef*)) {
   const std::vector<VariableRef*> reads = usesOf(loop, variable, Role::Read);
   if (reads.empty() || reads.size() != usesOf(loop, variable, Role::Written).size()) return None;
   const BinaryOp op = operationAt(reads[0]);
-  return std::ranges::all_of(reads, [&](const VariableRef* read) { return operationAt(read) == op; }) ? op : None;
+  return std::ranges::all_of(reads,
+                             [&](const VariableRef* read) { return operationAt(read) == op; })
+             ? op
+             : None;
 }
 
 /// Adds the extreme and its companions, unless one of those is used in any other way.
 void addExtreme(const For* loop, Variable* extreme, BinaryOp op, std::vector<CarriedScalar>& out) {
   std::vector<const If*> branches;
-  for (const VariableRef* read : usesOf(loop, extreme, Role::Read)) branches.push_back(enclosing<If>(read));
+  for (const VariableRef* read : usesOf(loop, extreme, Role::Read))
+    branches.push_back(enclosing<If>(read));
   std::vector<CarriedScalar> found = {{extreme, Extreme, op}};
   for (const Stmt* stmt : branches[0]->whenTrue()->statements()) {
     Variable* companion = variableOf(assignmentOf(stmt)->target());
@@ -87,7 +97,8 @@ void addExtreme(const For* loop, Variable* extreme, BinaryOp op, std::vector<Car
   }
   for (const CarriedScalar& scalar : found) {
     const auto setsIt = [&](const If* branch) {
-      return changedVariables(branch).contains(scalar.variable) && branch->whenTrue()->statements().size() == found.size();
+      return changedVariables(branch).contains(scalar.variable) &&
+             branch->whenTrue()->statements().size() == found.size();
     };
     if (isWithin(scalar.variable, loop) || !std::ranges::all_of(branches, setsIt) ||
         usesOf(loop, scalar.variable, Role::Written).size() != branches.size() ||
@@ -99,13 +110,15 @@ void addExtreme(const For* loop, Variable* extreme, BinaryOp op, std::vector<Car
 }
 
 Value identityOf(BinaryOp op, Type* type) {
-  if (op == Add && is<FloatType>(type)) return Unary::make(type->arena(), type, UnaryOp::Negate, Value(0).typed(type));
+  if (op == Add && is<FloatType>(type))
+    return Unary::make(type->arena(), type, UnaryOp::Negate, Value(0).typed(type));
   return Value(op == Multiply ? 1 : op == BitAnd ? -1 : 0).typed(type);
 }
 
 class Chunker {
  public:
-  Chunker(For* loop, const std::vector<CarriedScalar>& scalars) : b_(loop), loop_(loop), chunk_(b_.variable("chunk")), merged_(b_.variable("chunk")) {
+  Chunker(For* loop, const std::vector<CarriedScalar>& scalars)
+      : b_(loop), loop_(loop), chunk_(b_.variable("chunk")), merged_(b_.variable("chunk")) {
     for (const CarriedScalar& scalar : scalars) {
       if (scalar.use == Accumulated) addAccumulator(scalar);
       if (scalar.use == Extreme || scalar.use == LastValue) addChosen(scalar, scalars);
@@ -113,7 +126,8 @@ class Chunker {
   }
 
   For* run() {
-    const Value count = b_.let(before_, "count", maximum(normalized(Value(loop_->upper()) - loop_->lower()), 0));
+    const Value count =
+        b_.let(before_, "count", maximum(normalized(Value(loop_->upper()) - loop_->lower()), 0));
     const Value chunks = b_.let(before_, "chunks", minimum(count, kChunks));
     const Value lower = loop_->lower();
     Statements body = start_;
@@ -142,22 +156,28 @@ class Chunker {
   void addAccumulator(const CarriedScalar& scalar) {
     Variable* variable = scalar.variable;
     Type* type = variable->type();
-    Type* part = is<FloatType>(type) ? type : integerType(type->arena(), std::max<std::int64_t>(bitsOf(type), 32), false);
+    Type* part = is<FloatType>(type)
+                     ? type
+                     : integerType(type->arena(), std::max<std::int64_t>(bitsOf(type), 32), false);
     const auto [own, result] = perChunk(variable->name(), identityOf(scalar.op, part));
     for (const VariableRef* write : usesOf(loop_, variable, Role::Written)) {
       auto* update = cast<Assign>(write->parent());
-      update->replaceWith(Assign::make(part->arena(), part, Value(own), accumulated(update->value(), variable, own)));
+      update->replaceWith(Assign::make(part->arena(), part, Value(own),
+                                       accumulated(update->value(), variable, own)));
     }
-    merge_.push_back(b_.assign(variable, convert(type, binary(scalar.op, convert(part, variable), result))));
+    merge_.push_back(
+        b_.assign(variable, convert(type, binary(scalar.op, convert(part, variable), result))));
   }
 
   /// `value` with `own` for `variable`, and the operations between them done in its type.
   static Value accumulated(Expr* value, const Variable* variable, Variable* own) {
     if (variableOf(value) == variable) return own;
     if (!mentions(value, variable)) return convert(own->type(), value);
-    if (const auto* conversion = as<Convert>(value)) return accumulated(conversion->operand(), variable, own);
+    if (const auto* conversion = as<Convert>(value))
+      return accumulated(conversion->operand(), variable, own);
     const auto* step = cast<Binary>(value);
-    return binary(step->op(), accumulated(step->left(), variable, own), accumulated(step->right(), variable, own));
+    return binary(step->op(), accumulated(step->left(), variable, own),
+                  accumulated(step->right(), variable, own));
   }
 
   /// Each chunk starts from the incoming value, and says whether it replaced it. Merging applies
@@ -198,21 +218,25 @@ void exposeExtremes(For* loop) {
     const auto* select = assign ? as<Select>(assign->value()) : nullptr;
     Variable* variable = select && select->whenTrue() ? variableOf(assign->target()) : nullptr;
     if (variable == nullptr || isWithin(variable, loop)) return nullptr;
-    if (variableOf(select->whenFalse()) == variable) return b.when(select->condition(), {b.assign(variable, select->whenTrue())});
+    if (variableOf(select->whenFalse()) == variable)
+      return b.when(select->condition(), {b.assign(variable, select->whenTrue())});
     if (variableOf(select->whenTrue()) != variable) return nullptr;
     return b.when(logicalNot(select->condition()), {b.assign(variable, select->whenFalse())});
   });
 }
 
 BinaryOp accumulationOf(const For* loop, const Variable* variable) {
-  const bool isNumber = is<IntegerType, FloatType>(variable->type()) && !isBoolean(variable->type());
+  const bool isNumber =
+      is<IntegerType, FloatType>(variable->type()) && !isBoolean(variable->type());
   return isNumber ? agreedOperation(loop, variable, operationAbove) : None;
 }
 
 std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate) {
   const VariableSet changed = changedVariables(loop);
   std::vector<Variable*> candidates = freeVariables(loop);
-  std::erase_if(candidates, [&](const Variable* variable) { return !changed.contains(variable) || !isScalar(variable->type()); });
+  std::erase_if(candidates, [&](const Variable* variable) {
+    return !changed.contains(variable) || !isScalar(variable->type());
+  });
   std::vector<CarriedScalar> found;
   for (Variable* variable : candidates) {
     const BinaryOp ordering = agreedOperation(loop, variable, orderingAround);
@@ -230,6 +254,8 @@ std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate
   return found;
 }
 
-For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars) { return Chunker(loop, scalars).run(); }
+For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars) {
+  return Chunker(loop, scalars).run();
+}
 
 }  // namespace weft

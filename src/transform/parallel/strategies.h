@@ -28,12 +28,18 @@ bool planDistribution(For* loop, Workbench& bench);
 /// Moves an independent inner loop outwards, for threads.
 bool planInterchange(For* loop, Workbench& bench);
 
-/// Improves locality and vector use on one thread. Returns the loop that now stands for `loop`,
-/// which is independent if `loop` was. Sets `hasGained` if the host could not have done as well.
-For* planOneThread(For* loop, Workbench& bench, bool& hasGained);
+struct Improved {
+  /// Stands where the loop stood, and is independent if that was.
+  For* loop;
+  /// Whether the loop itself changed, and not only those inside it.
+  bool isRestructured;
+};
+
+/// Improves locality and vector use on one thread.
+Improved planOneThread(For* loop, Workbench& bench);
 
 /// The same for each loop directly inside `stmt`.
-void planInnerLoops(const Stmt* stmt, Workbench& bench, bool& hasGained);
+void planInnerLoops(const Stmt* stmt, Workbench& bench);
 
 // Shared by the strategies.
 

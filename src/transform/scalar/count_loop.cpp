@@ -35,7 +35,9 @@ bool isolate(Expr* side, const Variable* counter, const VariableSet& changed, Te
   if (sum == nullptr || (sum->op() != Add && sum->op() != Subtract)) return false;
   const bool isLeft = mentions(sum->left(), counter);
   Expr* other = isLeft ? sum->right() : sum->left();
-  if ((!isLeft && sum->op() != Add) || !is<IntegerType>(other->type()) || !isInvariant(other, changed)) return false;
+  if ((!isLeft && sum->op() != Add) || !is<IntegerType>(other->type()) ||
+      !isInvariant(other, changed))
+    return false;
   if (sum->wraps()) test.narrowTypes.push_back(side->type());
   test.offset = binary(sum->op(), test.offset, toIndex(other));
   return isolate(isLeft ? sum->left() : sum->right(), counter, changed, test);
@@ -52,13 +54,16 @@ std::optional<Test> testOn(Expr* condition, const Variable* counter, const Varia
     test.bound = isLeft ? comparison->right() : comparison->left();
     test.op = isLeft ? comparison->op() : mirrored(comparison->op());
   }
-  const bool isLikeCounter = &test.bound->type()->kind() == &counter->type()->kind() && bitsOf(side->type()) <= 64;
-  if (!isLikeCounter || !isInvariant(test.bound, changed) || !isolate(side, counter, changed, test)) return std::nullopt;
+  const bool isLikeCounter =
+      &test.bound->type()->kind() == &counter->type()->kind() && bitsOf(side->type()) <= 64;
+  if (!isLikeCounter || !isInvariant(test.bound, changed) || !isolate(side, counter, changed, test))
+    return std::nullopt;
   return test;
 }
 
 Value fitsIn(const Type* type, const Value& value) {
-  const std::int64_t bits = std::min<std::int64_t>(bitsOf(type) - (isSignedInteger(type) ? 1 : 0), 60);
+  const std::int64_t bits =
+      std::min<std::int64_t>(bitsOf(type) - (isSignedInteger(type) ? 1 : 0), 60);
   const std::int64_t limit = std::int64_t{1} << bits;
   const Value isNotLow = atLeast(value, isSignedInteger(type) ? -limit : 0);
   return bitsOf(type) == 64 ? isNotLow : both(isNotLow, less(value, limit));
@@ -75,7 +80,8 @@ struct Span {
   Value requirement;
 };
 
-std::optional<Span> spanOf(const Induction& induction, std::int64_t step, Test test, bool testsFirst) {
+std::optional<Span> spanOf(const Induction& induction, std::int64_t step, Test test,
+                           bool testsFirst) {
   Variable* counter = induction.variable;
   const Builder b(counter);
   const bool isPointer = is<PointerType>(counter->type());
@@ -85,26 +91,32 @@ std::optional<Span> spanOf(const Induction& induction, std::int64_t step, Test t
   if (op != Less && op != LessEqual && !stopsExactly) return std::nullopt;
 
   const Value start = isPointer ? b.integer(0) : toIndex(counter);
-  const Value bound = isPointer ? convert(counter->type(), test.bound) - counter : toIndex(test.bound);
-  Span span{direction * start, direction * (bound - test.offset) + (op == LessEqual ? 1 : 0), b.truth(true)};
+  const Value bound =
+      isPointer ? convert(counter->type(), test.bound) - counter : toIndex(test.bound);
+  Span span{direction * start, direction * (bound - test.offset) + (op == LessEqual ? 1 : 0),
+            b.truth(true)};
   const bool isUnsignedLong = bitsOf(counter->type()) == 64 && !isSignedInteger(counter->type());
   // Stepping by one towards a bound of its own type, a counter stops before it can wrap.
   const bool isSafe = op == Less && step == direction && testsFirst && test.narrowTypes.empty() &&
                       isConstant(test.offset, 0) && holdsAllOf(counter->type(), test.bound->type());
   if (isSafe && isUnsignedLong && step > 0 && findNode(test.bound, isLookUp) != nullptr) {
     // Nothing can be required beforehand of a bound that is looked up afresh for each loop.
-    span.limit = toIndex(choose(less(convert(test.bound->type(), counter), test.bound), test.bound, counter));
-  } else if (!isPointer && (isSafe ? isUnsignedLong : induction.canWrap || !test.narrowTypes.empty())) {
+    span.limit = toIndex(
+        choose(less(convert(test.bound->type(), counter), test.bound), test.bound, counter));
+  } else if (!isPointer &&
+             (isSafe ? isUnsignedLong : induction.canWrap || !test.narrowTypes.empty())) {
     const Value beyond = direction * (span.limit + (std::abs(step) - 1));
     const Value second = testsFirst ? start : start + step;
     for (const Value& value : {start, second, beyond}) {
       span.requirement = both(span.requirement, fitsIn(counter->type(), value));
       for (const Type* type : test.narrowTypes) {
-        span.requirement = both(span.requirement, both(fitsIn(type, value), fitsIn(type, value + test.offset)));
+        span.requirement =
+            both(span.requirement, both(fitsIn(type, value), fitsIn(type, value + test.offset)));
       }
     }
     span.requirement = both(span.requirement, fitsIn(test.bound->type(), bound));
-    if (op == NotEqual) span.requirement = both(span.requirement, atMost(direction * second, span.limit));
+    if (op == NotEqual)
+      span.requirement = both(span.requirement, atMost(direction * second, span.limit));
   }
   if (!testsFirst) span.limit = maximum(span.limit, span.first + 1);
   return span;
@@ -132,13 +144,16 @@ bool countLoop(Loop* loop) {
   const bool isPointer = is<PointerType>(counter->type());
   const bool isUnit = std::abs(step) == 1;
   const Value lower = isUnit ? span->first : b.integer(0);
-  const Value upper = isUnit ? span->limit : floorDivide(span->limit - span->first + (std::abs(step) - 1), std::abs(step));
+  const Value upper =
+      isUnit ? span->limit
+             : floorDivide(span->limit - span->first + (std::abs(step) - 1), std::abs(step));
   Statements result = {Require::make(loop->arena(), span->requirement)};
   const Value start = b.let(result, counter->name() + "_start", counter);
   const Value end = b.let(result, counter->name() + "_end", maximum(lower, upper));
   induction->canWrap = false;
   const auto valueAt = [&](const Value& index) {
-    return isUnit && !isPointer ? convertExactly(counter->type(), step * index) : induction->after(start, index);
+    return isUnit && !isPointer ? convertExactly(counter->type(), step * index)
+                                : induction->after(start, index);
   };
   For* counted = b.loop(b.variable(counter->name()), lower, upper, loop->body()->statements());
   counted->body()->statements()[0]->insertBefore(b.assign(counter, valueAt(counted->index())));

@@ -24,8 +24,10 @@ bool pointsToSame(const Expr* left, const Expr* right) {
 /// A pointer as an array, or another pointer, and an offset in elements.
 std::pair<Expr*, Value> splitAddress(Expr* pointer) {
   const Value zero = Builder(pointer).integer(0);
-  if (const auto* conversion = as<Convert>(pointer); conversion && pointsToSame(pointer, conversion->operand()) &&
-      elementOf(pointer->type())->isVolatile() == elementOf(conversion->operand()->type())->isVolatile()) {
+  if (const auto* conversion = as<Convert>(pointer);
+      conversion && pointsToSame(pointer, conversion->operand()) &&
+      elementOf(pointer->type())->isVolatile() ==
+          elementOf(conversion->operand()->type())->isVolatile()) {
     return splitAddress(conversion->operand());
   }
   if (const auto* sum = as<Binary>(pointer); sum && (sum->op() == Add || sum->op() == Subtract)) {
@@ -34,11 +36,13 @@ std::pair<Expr*, Value> splitAddress(Expr* pointer) {
     const Value amount = toIndex(isLeft ? sum->right() : sum->left());
     return {base, sum->op() == Add ? offset + amount : offset - amount};
   }
-  const auto* element = is<AddressOf>(pointer) ? as<Index>(as<AddressOf>(pointer)->place()) : nullptr;
+  const auto* element =
+      is<AddressOf>(pointer) ? as<Index>(as<AddressOf>(pointer)->place()) : nullptr;
   if (element == nullptr || is<VectorType>(element->base()->type())) return {pointer, zero};
   const std::vector<Expr*> subscripts = element->subscripts();
   Value array = element->base();
-  for (Expr* subscript : std::span(subscripts).first(subscripts.size() - 1)) array = array[subscript];
+  for (Expr* subscript : std::span(subscripts).first(subscripts.size() - 1))
+    array = array[subscript];
   return {array, toIndex(subscripts.back())};
 }
 
@@ -82,7 +86,11 @@ Expr* foldUnary(const Unary* unary) {
   if (!value || bitsOf(unary->operand()->type()) > 64 || unary->op() > UnaryOp::Not) return nullptr;
   const auto bits = static_cast<std::uint64_t>(*value);
   const UnaryOp op = unary->op();
-  return Value(op == UnaryOp::Negate ? -bits : op == UnaryOp::Complement ? ~bits : bits == 0 ? 1 : 0).typed(unary->type());
+  return Value(op == UnaryOp::Negate       ? -bits
+               : op == UnaryOp::Complement ? ~bits
+               : bits == 0                 ? 1
+                                           : 0)
+      .typed(unary->type());
 }
 
 Expr* foldConversion(Convert* conversion) {
@@ -98,13 +106,16 @@ Expr* foldExpression(Expr* expr) {
   if (auto* operation = as<Binary>(expr)) return foldBinary(operation);
   if (const auto* unary = as<Unary>(expr)) return foldUnary(unary);
   if (auto* conversion = as<Convert>(expr)) return foldConversion(conversion);
-  if (const auto* select = as<Select>(expr); select && select->whenTrue() && !holds<Label>(select)) {
+  if (const auto* select = as<Select>(expr);
+      select && select->whenTrue() && !holds<Label>(select)) {
     const auto value = constantOf(select->condition());
     return !value ? nullptr : *value != 0 ? select->whenTrue() : select->whenFalse();
   }
   const Variable* variable = variableOf(expr);
-  const bool isNamedConstant = variable && variable->type()->isConst() && !variable->type()->isVolatile() &&
-      !variable->isSpecial() && roleOf(expr) == Role::Read && is<IntConstant, FloatConstant>(variable->initializer());
+  const bool isNamedConstant = variable && variable->type()->isConst() &&
+                               !variable->type()->isVolatile() && !variable->isSpecial() &&
+                               roleOf(expr) == Role::Read &&
+                               is<IntConstant, FloatConstant>(variable->initializer());
   return isNamedConstant ? clone(variable->initializer()) : nullptr;
 }
 
@@ -113,10 +124,10 @@ Expr* foldExpression(Expr* expr) {
 int foldConstants(Block* root) {
   const int folded = rewrite<Expr>(root, foldExpression);
   return folded + rewrite<If>(root, [](If* branch) -> Stmt* {
-    const auto value = constantOf(branch->condition());
-    if (!value || holds<Label, Case>(branch)) return nullptr;
-    return *value != 0 ? branch->whenTrue() : branch->whenFalse();
-  });
+           const auto value = constantOf(branch->condition());
+           if (!value || holds<Label, Case>(branch)) return nullptr;
+           return *value != 0 ? branch->whenTrue() : branch->whenFalse();
+         });
 }
 
 int simplifyScalars(Block* root, Overlap overlap) {

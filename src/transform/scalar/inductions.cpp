@@ -11,17 +11,21 @@ namespace weft {
 namespace {
 
 /// What `expr` adds to the variable, modulo the width of its type, if that is all it does.
-std::optional<Value> amountAdded(const Expr* expr, Induction& induction, const VariableSet& changed) {
+std::optional<Value> amountAdded(const Expr* expr, Induction& induction,
+                                 const VariableSet& changed) {
   const Type* type = induction.variable->type();
   if (variableOf(expr) == induction.variable) return Builder(expr).integer(0);
   if (const auto* conversion = as<Convert>(expr)) {
     const Type* from = conversion->operand()->type();
-    if (!is<IntegerType>(expr->type()) || !is<IntegerType>(from) || bitsOf(expr->type()) < bitsOf(type)) return std::nullopt;
+    if (!is<IntegerType>(expr->type()) || !is<IntegerType>(from) ||
+        bitsOf(expr->type()) < bitsOf(type))
+      return std::nullopt;
     induction.canWrap |= !conversion->isExact() && !holdsAllOf(expr->type(), from);
     return amountAdded(conversion->operand(), induction, changed);
   }
   const auto* sum = as<Binary>(expr);
-  if (sum == nullptr || (sum->op() != BinaryOp::Add && sum->op() != BinaryOp::Subtract)) return std::nullopt;
+  if (sum == nullptr || (sum->op() != BinaryOp::Add && sum->op() != BinaryOp::Subtract))
+    return std::nullopt;
   const bool isLeft = mentions(sum->left(), induction.variable);
   Expr* other = isLeft ? sum->right() : sum->left();
   if ((!isLeft && sum->op() != BinaryOp::Add) || !is<IntegerType>(other->type()) ||
@@ -34,7 +38,8 @@ std::optional<Value> amountAdded(const Expr* expr, Induction& induction, const V
   if (!inner) return std::nullopt;
   // An unsigned constant near the top of its range counts down.
   const Value amount = is<IntConstant>(other) && is<IntegerType>(type)
-                           ? convert(integerType(expr->arena(), bitsOf(other->type()), true), other) : Value(other);
+                           ? convert(integerType(expr->arena(), bitsOf(other->type()), true), other)
+                           : Value(other);
   return binary(sum->op(), *inner, toIndex(amount));
 }
 
@@ -44,12 +49,14 @@ Value Induction::after(const Value& start, const Value& count) const {
   if (is<PointerType>(variable->type())) return start + step * count;
   if (!canWrap) return convertExactly(variable->type(), toIndex(start) + step * count);
   Type* modular = integerType(variable->arena(), 64, false);
-  return convert(variable->type(), convert(modular, start) + convert(modular, step) * convert(modular, count));
+  return convert(variable->type(),
+                 convert(modular, start) + convert(modular, step) * convert(modular, count));
 }
 
 std::optional<Induction> inductionOf(Variable* variable, const Block* body) {
   const Type* type = variable->type();
-  if (!is<IntegerType, PointerType>(type) || isBoolean(type) || bitsOf(type) > 64) return std::nullopt;
+  if (!is<IntegerType, PointerType>(type) || isBoolean(type) || bitsOf(type) > 64)
+    return std::nullopt;
   const VariableSet changed = changedVariables(body->parent());
   Induction induction{variable, Builder(body).integer(0), false};
   for (const Stmt* stmt : body->statements()) {
@@ -73,14 +80,17 @@ int substituteInductions(For* loop) {
   int count = 0;
   for (Variable* variable : freeVariables(body)) {
     const auto induction = changed.contains(variable) && escapes.isPrivateScalar(variable)
-                               ? inductionOf(variable, body) : std::nullopt;
+                               ? inductionOf(variable, body)
+                               : std::nullopt;
     if (!induction) continue;
     Statements before;
     const Value start = b.let(before, variable->name() + "_start", variable);
     const Value first = b.let(before, "first", loop->lower());
-    const Value trips = b.let(before, "trips", maximum(normalized(Value(loop->upper()) - loop->lower()), 0));
+    const Value trips =
+        b.let(before, "trips", maximum(normalized(Value(loop->upper()) - loop->lower()), 0));
     for (Stmt* stmt : before) loop->insertBefore(stmt);
-    body->statements()[0]->insertBefore(b.assign(variable, induction->after(start, loop->index() - first)));
+    body->statements()[0]->insertBefore(
+        b.assign(variable, induction->after(start, loop->index() - first)));
     loop->insertAfter(b.assign(variable, induction->after(start, trips)));
     ++count;
   }

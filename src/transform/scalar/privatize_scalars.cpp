@@ -44,8 +44,10 @@ int privatizeScalars(Block* root) {
     const auto* general = as<Loop>(loop);
     for (Variable* shared : freeVariables(body)) {
       const auto isUsedBy = [&](const Expr* part) { return part && mentions(part, shared); };
-      if (!changed.contains(shared) || !escapes.isPrivateScalar(shared) || readsIncoming(body, shared) ||
-          (general && (isUsedBy(general->condition()) || isUsedBy(general->step()))) || isLiveAfter(loop, shared)) {
+      if (!changed.contains(shared) || !escapes.isPrivateScalar(shared) ||
+          readsIncoming(body, shared) ||
+          (general && (isUsedBy(general->condition()) || isUsedBy(general->step()))) ||
+          isLiveAfter(loop, shared)) {
         continue;
       }
       Variable* own = b.variable(shared->name(), shared->type());
@@ -57,7 +59,8 @@ int privatizeScalars(Block* root) {
     }
   }
   for (Declare* declare : collect<Declare>(root)) {
-    if (declare->variable()->isHidden() && !declare->value() && escapes.isPrivateScalar(declare->variable())) {
+    if (declare->variable()->isHidden() && !declare->value() &&
+        escapes.isPrivateScalar(declare->variable())) {
       sinkDeclaration(declare);
     }
   }

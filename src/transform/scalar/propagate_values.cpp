@@ -23,9 +23,11 @@ void forget(Known& known, const VariableSet& changed) {
 class Propagator {
  public:
   Propagator(Block* root, Overlap overlap) : escapes_(root) {
-    movesPointerLoads_ = overlap == Overlap::RuledOut && findNode(root, [](Node* node) {
-      return isMemoryAccess(node) && !isLoad(node) && !is<IntegerType, FloatType>(as<Expr>(node)->type());
-    }) == nullptr;
+    movesPointerLoads_ = overlap == Overlap::RuledOut &&
+                         findNode(root, [](Node* node) {
+                           return isMemoryAccess(node) && !isLoad(node) &&
+                                  !is<IntegerType, FloatType>(as<Expr>(node)->type());
+                         }) == nullptr;
   }
 
   void visit(Stmt* stmt, Known& known) {
@@ -77,8 +79,9 @@ class Propagator {
   void assign(const Variable* variable, Expr* value, Known& known) {
     if (value != nullptr) value = use(value, known);
     forget(known, {variable});
-    const bool isWorthKeeping = value && escapes_.isPrivateScalar(variable) && !findNote(variable, "parameter") &&
-                                !mentions(value, variable) && isWorthPropagating(value);
+    const bool isWorthKeeping = value && escapes_.isPrivateScalar(variable) &&
+                                !findNote(variable, "parameter") && !mentions(value, variable) &&
+                                isWorthPropagating(value);
     if (isWorthKeeping) known[variable] = clone(value);
   }
 
@@ -101,19 +104,22 @@ class Propagator {
   bool isWorthPropagating(const Expr* value) const {
     if (is<FloatConstant>(value)) return true;
     int size = 0;
-    return !is<FloatType>(value->type()) && findNode(value, [&](Node* node) {
-      const auto* part = as<Expr>(node);
-      if (++size > kLargestValue || part == nullptr || part->type()->isVolatile()) return true;
-      if (isLoad(part)) return !movesPointerLoads_ || !is<PointerType>(part->type());
-      if (const Variable* variable = variableOf(part)) {
-        return roleOf(part) == Role::Read && (is<FloatType>(part->type()) || !escapes_.isPrivateScalar(variable));
-      }
-      if (const auto* operation = as<Binary>(part)) {
-        return operation->op() >= BinaryOp::BitAnd && operation->op() <= BinaryOp::Comma;
-      }
-      if (is<Convert, Unary>(part)) return is<FloatType>(part->type());
-      return !is<IntConstant, AddressOf, Index, Member>(part);
-    }) == nullptr;
+    return !is<FloatType>(value->type()) &&
+           findNode(value, [&](Node* node) {
+             const auto* part = as<Expr>(node);
+             if (++size > kLargestValue || part == nullptr || part->type()->isVolatile())
+               return true;
+             if (isLoad(part)) return !movesPointerLoads_ || !is<PointerType>(part->type());
+             if (const Variable* variable = variableOf(part)) {
+               return roleOf(part) == Role::Read &&
+                      (is<FloatType>(part->type()) || !escapes_.isPrivateScalar(variable));
+             }
+             if (const auto* operation = as<Binary>(part)) {
+               return operation->op() >= BinaryOp::BitAnd && operation->op() <= BinaryOp::Comma;
+             }
+             if (is<Convert, Unary>(part)) return is<FloatType>(part->type());
+             return !is<IntConstant, AddressOf, Index, Member>(part);
+           }) == nullptr;
   }
 
   Escapes escapes_;

@@ -32,14 +32,16 @@ void checkSupported(const Node* node) {
     refuse(format("it holds a construct that Weft does not move ({})", node->kind().name));
   }
   const Variable* variable = is<Variable>(node) ? as<Variable>(node) : variableOf(node);
-  if (variable != nullptr && (variable->isSpecial() || (variable == node && variable->isStatic()))) {
+  if (variable != nullptr &&
+      (variable->isSpecial() || (variable == node && variable->isStatic()))) {
     refuse(format("'{}' is not an ordinary variable", variable->name()));
   }
   const auto* expr = as<Expr>(node);
   if (expr == nullptr) return;
   const Type* type = expr->type();
   if (type->isVolatile() || type->isAtomic()) {
-    refuse(format("'{}' is volatile or atomic", spell(expr)), "copy it to an ordinary variable before the loop");
+    refuse(format("'{}' is volatile or atomic", spell(expr)),
+           "copy it to an ordinary variable before the loop");
   }
   const bool isWideField = is<Member>(node) && as<Member>(node)->field()->bitWidth() > 32;
   if (is<VectorType, OpaqueType, ComplexType>(type) || isWideField ||
@@ -54,10 +56,12 @@ bool isEvaluatedAlone(const Call* call) {
   while (is<Convert>(node->parent())) node = node->parent();
   const auto* assign = as<Assign>(node->parent());
   if (assign == nullptr) return !is<Expr>(node->parent());
-  const bool hasSteadyTarget = findNode(assign->target(), [&](Node* part) {
-    return part != assign->target() && (isLoad(part) || is<Call>(part) ||
-        (variableOf(part) && variableOf(part)->isStatic() && isScalar(variableOf(part)->type())));
-  }) == nullptr;
+  const bool hasSteadyTarget =
+      findNode(assign->target(), [&](Node* part) {
+        return part != assign->target() && (isLoad(part) || is<Call>(part) ||
+                                            (variableOf(part) && variableOf(part)->isStatic() &&
+                                             isScalar(variableOf(part)->type())));
+      }) == nullptr;
   return assign->value() == node && hasSteadyTarget && !is<Expr>(assign->parent());
 }
 
@@ -111,7 +115,9 @@ class Sequencer {
     }
   }
 
-  static void append(Statements& out, const Statements& more) { out.insert(out.end(), more.begin(), more.end()); }
+  static void append(Statements& out, const Statements& more) {
+    out.insert(out.end(), more.begin(), more.end());
+  }
 
   Statements withoutJumps(const Statements& statements, const Kind& kind) {
     Statements out;
@@ -140,14 +146,17 @@ class Sequencer {
     Expr* condition = loop->condition() ? loop->condition() : b_.truth(true).get();
     Statements after;
     if (!loop->testsFirst()) {
-      condition = breaks && !isPure(condition) ? testInVariable(condition, out, body, false) : value(condition, body);
+      condition = breaks && !isPure(condition) ? testInVariable(condition, out, body, false)
+                                               : value(condition, body);
     } else if (Assign* update = breaks ? nullptr : onlyUpdateIn(condition)) {
       // `while (n--)` tests the old value, and updates whether or not it goes on.
       Statements first;
       discard(clone(update), first);
       discard(clone(update), after);
       body.insert(body.begin(), first.begin(), first.end());
-      Expr* tested = update->yieldsOldValue() ? update->target() : updatedValue(update, update->target(), update->value());
+      Expr* tested = update->yieldsOldValue()
+                         ? update->target()
+                         : updatedValue(update, update->target(), update->value());
       condition = update == condition ? tested : (update->replaceWith(tested), condition);
     } else if (Statements first; !isPure(condition)) {
       Expr* inlined = value(clone(condition), first);
@@ -179,11 +188,12 @@ class Sequencer {
   static Assign* onlyUpdateIn(Expr* condition) {
     const std::vector<Assign*> updates = collect<Assign>(condition);
     const bool isPlain = updates.size() == 1 && updates[0]->op() != BinaryOp::None &&
-        variableOf(updates[0]->target()) && is<IntConstant>(updates[0]->value()) &&
-        findNode(condition, [](Node* node) {
-          const auto* operation = as<Binary>(node);
-          return is<Call, Select, BlockExpr>(node) || (operation && operation->op() >= BinaryOp::And);
-        }) == nullptr;
+                         variableOf(updates[0]->target()) && is<IntConstant>(updates[0]->value()) &&
+                         findNode(condition, [](Node* node) {
+                           const auto* operation = as<Binary>(node);
+                           return is<Call, Select, BlockExpr>(node) ||
+                                  (operation && operation->op() >= BinaryOp::And);
+                         }) == nullptr;
     return isPlain ? updates[0] : nullptr;
   }
 
@@ -210,11 +220,14 @@ class Sequencer {
     if (const auto* select = as<Select>(expr)) return selection(select, out);
     if (const auto* block = as<BlockExpr>(expr)) return blockValue(block, out);
     if (is<Convert>(expr) && is<VoidType>(expr->type())) return discard(expr, out), nullptr;
-    if (isComma(expr)) return discard(as<Binary>(expr)->left(), out), value(as<Binary>(expr)->right(), out);
-    if (const auto* test = as<Binary>(expr); test && (test->op() == BinaryOp::And || test->op() == BinaryOp::Or)) {
+    if (isComma(expr))
+      return discard(as<Binary>(expr)->left(), out), value(as<Binary>(expr)->right(), out);
+    if (const auto* test = as<Binary>(expr);
+        test && (test->op() == BinaryOp::And || test->op() == BinaryOp::Or)) {
       return shortCircuit(test, out);
     }
-    const std::vector<Initializer*> parts = is<Aggregate>(expr) ? as<Aggregate>(expr)->initializers() : std::vector<Initializer*>();
+    const std::vector<Initializer*> parts =
+        is<Aggregate>(expr) ? as<Aggregate>(expr)->initializers() : std::vector<Initializer*>();
     for (Initializer* part : parts) part->setValue(value(part->value(), out));
     for (Expr* operand : expr->operands()) {
       Expr* pure = value(operand, out);
@@ -224,22 +237,29 @@ class Sequencer {
     return expr;
   }
 
-  static bool isComma(const Node* node) { return asBinary(as<Expr>(node), BinaryOp::Comma) != nullptr; }
+  static bool isComma(const Node* node) {
+    return asBinary(as<Expr>(node), BinaryOp::Comma) != nullptr;
+  }
 
   static Expr* updatedValue(const Assign* update, Expr* target, Expr* amount) {
     Type* type = update->operationType();
-    const bool isShift = update->op() == BinaryOp::ShiftLeft || update->op() == BinaryOp::ShiftRight;
-    auto* result = Binary::make(type->arena(), unqualified(type), update->op(), convert(type, clone(target)),
-                                isShift || is<PointerType>(type) ? Value(amount) : convert(type, amount));
+    const bool isShift =
+        update->op() == BinaryOp::ShiftLeft || update->op() == BinaryOp::ShiftRight;
+    auto* result =
+        Binary::make(type->arena(), unqualified(type), update->op(), convert(type, clone(target)),
+                     isShift || is<PointerType>(type) ? Value(amount) : convert(type, amount));
     result->setWraps(update->wraps());
     return convert(target->type(), result);
   }
 
   Expr* assignment(Assign* assign, bool isUsed, Statements& out) {
-    const bool racesWithCall = is<Expr>(assign->parent()) && !isComma(assign->parent()) &&
-        (!variableOf(assign->target()) || variableOf(assign->target())->isStatic()) && enclosing<Stmt>(assign) &&
+    const bool racesWithCall =
+        is<Expr>(assign->parent()) && !isComma(assign->parent()) &&
+        (!variableOf(assign->target()) || variableOf(assign->target())->isStatic()) &&
+        enclosing<Stmt>(assign) &&
         std::ranges::any_of(collect<Call>(enclosing<Stmt>(assign)), [&](Call* call) {
-          return !mathFunctionOf(call) && !isWithin(call, assign) && enclosing<Stmt>(call) == enclosing<Stmt>(assign);
+          return !mathFunctionOf(call) && !isWithin(call, assign) &&
+                 enclosing<Stmt>(call) == enclosing<Stmt>(assign);
         });
     if (racesWithCall) throw unordered(assign, spell(assign->target()));
     Expr* stored = value(assign->value(), out);
@@ -247,9 +267,11 @@ class Sequencer {
     Expr* result = nullptr;
     if (isUsed && assign->yieldsOldValue()) result = Value(b_.let(out, "old", target));
     if (assign->op() != BinaryOp::None) stored = updatedValue(assign, target, stored);
-    
+
     if (isUsed && result == nullptr) {
-      result = variableOf(target) || isBitField(target) ? target : stored = Value(b_.let(out, "value", stored));
+      result = variableOf(target) || isBitField(target)
+                   ? target
+                   : stored = Value(b_.let(out, "value", stored));
     }
     out.push_back(b_.assign(target, stored));
     return result;
@@ -265,9 +287,11 @@ class Sequencer {
     if (select->whenTrue() == nullptr) condition = Value(b_.let(out, "first", condition));
     Statements yes;
     Statements no;
-    Expr* first = select->whenTrue() ? value(select->whenTrue(), yes) : convert(select->type(), condition).get();
+    Expr* first = select->whenTrue() ? value(select->whenTrue(), yes)
+                                     : convert(select->type(), condition).get();
     Expr* second = value(select->whenFalse(), no);
-    if (first && second && yes.empty() && no.empty()) return Select::make(arena_, select->type(), condition, first, second);
+    if (first && second && yes.empty() && no.empty())
+      return Select::make(arena_, select->type(), condition, first, second);
     Variable* result = first && second ? b_.variable("chosen", select->type()) : nullptr;
     if (result != nullptr) {
       out.push_back(b_.declare(result));
@@ -285,13 +309,15 @@ class Sequencer {
     if (more.empty()) return Binary::make(arena_, test->type(), test->op(), left, right);
     Variable* result = b_.let(out, "test", unequal(left, 0));
     more.push_back(b_.assign(result, unequal(right, 0)));
-    out.push_back(b_.when(test->op() == BinaryOp::And ? unequal(result, 0) : equal(result, 0), more));
+    out.push_back(
+        b_.when(test->op() == BinaryOp::And ? unequal(result, 0) : equal(result, 0), more));
     return Value(result);
   }
 
   Expr* blockValue(const BlockExpr* block, Statements& out) {
     Statements parts = block->body()->statements();
-    const auto* last = is<VoidType>(block->type()) || parts.empty() ? nullptr : as<Evaluate>(parts.back());
+    const auto* last =
+        is<VoidType>(block->type()) || parts.empty() ? nullptr : as<Evaluate>(parts.back());
     for (Stmt* part : parts) {
       if (part != last) add(part, out);
     }
@@ -301,17 +327,21 @@ class Sequencer {
   Expr* inlineCall(Call* call, Statements& out) {
     const Function* callee = inlinableCallee(call);
     if (std::ranges::count(calls_, callee, &ActiveCall::callee) > 0) {
-      throw Obstacle{format("it calls '{}', which is recursive", callee->name()), "", positionOf(call)};
+      throw Obstacle{format("it calls '{}', which is recursive", callee->name()), "",
+                     positionOf(call)};
     }
     inlinedNodes_ += collect<Expr>(callee).size();
     if (inlinedNodes_ > kMostInlinedNodes) {
-      throw Obstacle{format("it calls '{}', which is too large to inline", callee->name()), "", positionOf(call)};
+      throw Obstacle{format("it calls '{}', which is too large to inline", callee->name()), "",
+                     positionOf(call)};
     }
     if (!isEvaluatedAlone(call) && writesOutside(callee)) throw unordered(call, callee->name());
     for (Expr* argument : call->arguments()) argument->replaceWith(value(argument, out));
     if (Expr* result = inlineAsExpression(call)) return admit(result), value(result, out);
 
-    Variable* result = is<VoidType>(call->type()) ? nullptr : b_.variable(callee->name() + "_result", call->type());
+    Variable* result = is<VoidType>(call->type())
+                           ? nullptr
+                           : b_.variable(callee->name() + "_result", call->type());
     if (result != nullptr) out.push_back(b_.declare(result));
     Block* body = bodyForCall(callee, call->arguments());
     admit(body);

@@ -40,7 +40,8 @@ void structureJumps(Block* block, const Kind& kind, Variable* flag) {
     continuation = guard->whenTrue();
   }
   for (Stmt* later : rest) continuation->addToStatements(later);
-  if (auto* loop = as<Loop>(stmt)) loop->setCondition(both(equal(flag, 0), unequal(loop->condition(), 0)));
+  if (auto* loop = as<Loop>(stmt))
+    loop->setCondition(both(equal(flag, 0), unequal(loop->condition(), 0)));
   for (Block* inner : stmt->blocks()) structureJumps(inner, kind, flag);
   if (continuation != nullptr) structureJumps(continuation, kind, flag);
 }
@@ -57,10 +58,12 @@ Block* switchAsBranches(const Switch* choice, Expr* value) {
     const auto* label = as<Case>(stmt);
     const bool startsArm = label && (arms.empty() || !arms.back().body.empty());
     const Stmt* last = arms.empty() || arms.back().body.empty() ? nullptr : arms.back().body.back();
-    while (is<Block>(last) && !as<Block>(last)->statements().empty()) last = as<Block>(last)->statements().back();
+    while (is<Block>(last) && !as<Block>(last)->statements().empty())
+      last = as<Block>(last)->statements().back();
     if ((startsArm && last && !is<Break, Continue, Return>(last)) ||
         (!label && (arms.empty() || is<Declare>(stmt) || holds<Case>(stmt)))) {
-      throw Obstacle{"a case of its switch falls through", "end each case with 'break'", positionOf(stmt)};
+      throw Obstacle{"a case of its switch falls through", "end each case with 'break'",
+                     positionOf(stmt)};
     }
     if (startsArm) arms.push_back({b.truth(false), false, {}});
     Arm& arm = arms.back();
@@ -70,8 +73,11 @@ Block* switchAsBranches(const Switch* choice, Expr* value) {
       arm.isDefault = true;
     } else {
       const Value low = convert(value->type(), label->low());
-      arm.matches = either(arm.matches, label->high() == nullptr ? equal(value, low)
-          : both(atLeast(value, low), atMost(value, convert(value->type(), label->high()))));
+      arm.matches = either(
+          arm.matches,
+          label->high() == nullptr
+              ? equal(value, low)
+              : both(atLeast(value, low), atMost(value, convert(value->type(), label->high()))));
     }
   }
   const auto fallback = std::ranges::find(arms, true, &Arm::isDefault);

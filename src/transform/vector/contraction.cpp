@@ -17,23 +17,28 @@ bool classify(Expr* expr, Contraction& contraction, const VariableSet& inner) {
   const Expr* target = contraction.update->target();
   if (equalTrees(expr, target)) return true;
   if (unqualified(expr->type()) != target->type()) return false;
-  const bool holdsTarget = findNode(expr, [&](Node* part) { return equalTrees(part, target); }) != nullptr;
+  const bool holdsTarget =
+      findNode(expr, [&](Node* part) { return equalTrees(part, target); }) != nullptr;
   const bool byRow = mentions(expr, contraction.row->index());
   const bool byColumn = mentions(expr, contraction.column->index());
   if (!holdsTarget && !(byRow && byColumn)) {
     if (isInvariant(expr, inner) && isHarmless(expr)) return true;
     std::vector<Expr*>& operands = byColumn ? contraction.columnOperands : contraction.rowOperands;
-    if (std::ranges::none_of(operands, [&](Expr* known) { return equalTrees(known, expr); })) operands.push_back(expr);
+    if (std::ranges::none_of(operands, [&](Expr* known) { return equalTrees(known, expr); }))
+      operands.push_back(expr);
     return !holds<Call>(expr);
   }
   if (const auto extreme = asExtreme(expr)) {
-    return classify(std::get<1>(*extreme), contraction, inner) && classify(std::get<2>(*extreme), contraction, inner);
+    return classify(std::get<1>(*extreme), contraction, inner) &&
+           classify(std::get<2>(*extreme), contraction, inner);
   }
   const auto* operation = as<Binary>(expr);
   const BinaryOp op = operation ? operation->op() : None;
   const bool isVectorOperation = op == Add || op == Subtract || op == Multiply ||
-      (op == Divide && is<FloatType>(expr->type())) || (op >= BitAnd && op <= BitXor);
-  return isVectorOperation && classify(operation->left(), contraction, inner) && classify(operation->right(), contraction, inner);
+                                 (op == Divide && is<FloatType>(expr->type())) ||
+                                 (op >= BitAnd && op <= BitXor);
+  return isVectorOperation && classify(operation->left(), contraction, inner) &&
+         classify(operation->right(), contraction, inner);
 }
 
 bool sortOperands(Contraction& contraction) {
@@ -41,12 +46,16 @@ bool sortOperands(Contraction& contraction) {
   for (const For* sum : contraction.sums) inner.insert(sum->index());
   if (!classify(contraction.update->value(), contraction, inner)) return false;
   const auto varies = [&](const std::vector<Expr*>& operands, const For* loop) {
-    return operands.size() <= kMostOperands && std::ranges::any_of(operands, [&](const Expr* operand) {
-      return mentions(operand, loop->index()) &&
-             std::ranges::any_of(contraction.sums, [&](const For* sum) { return mentions(operand, sum->index()); });
-    });
+    return operands.size() <= kMostOperands &&
+           std::ranges::any_of(operands, [&](const Expr* operand) {
+             return mentions(operand, loop->index()) &&
+                    std::ranges::any_of(contraction.sums, [&](const For* sum) {
+                      return mentions(operand, sum->index());
+                    });
+           });
   };
-  return varies(contraction.rowOperands, contraction.row) && varies(contraction.columnOperands, contraction.column);
+  return varies(contraction.rowOperands, contraction.row) &&
+         varies(contraction.columnOperands, contraction.column);
 }
 
 }  // namespace
@@ -58,7 +67,8 @@ std::optional<std::tuple<BinaryOp, Expr*, Expr*>> asExtreme(const Expr* expr) {
   Expr* chosen = select->whenTrue();
   Expr* other = select->whenFalse();
   const bool isInOrder = equalTrees(test->left(), chosen) && equalTrees(test->right(), other);
-  if (!isInOrder && !(equalTrees(test->left(), other) && equalTrees(test->right(), chosen))) return std::nullopt;
+  if (!isInOrder && !(equalTrees(test->left(), other) && equalTrees(test->right(), chosen)))
+    return std::nullopt;
   const BinaryOp op = isInOrder ? test->op() : mirrored(test->op());
   // A tie between zeros of different sign tells `<` from `<=`.
   if (is<FloatType>(expr->type()) && op != Less && op != Greater) return std::nullopt;
@@ -69,14 +79,17 @@ std::optional<Contraction> contractionOf(const Stmt* stmt, const std::vector<For
   Assign* update = assignmentOf(stmt);
   if (update == nullptr || !is<Index>(update->target())) return std::nullopt;
   const Expr* target = update->target();
-  const bool accumulates = findNode(update->value(), [&](Node* part) { return equalTrees(part, target); }) != nullptr;
-  if (!accumulates || (bitsOf(target->type()) != 32 && bitsOf(target->type()) != 64)) return std::nullopt;
+  const bool accumulates =
+      findNode(update->value(), [&](Node* part) { return equalTrees(part, target); }) != nullptr;
+  if (!accumulates || (bitsOf(target->type()) != 32 && bitsOf(target->type()) != 64))
+    return std::nullopt;
   std::vector<For*> sums;
   std::vector<For*> free;
   for (For* loop : loops) (mentions(target, loop->index()) ? free : sums).push_back(loop);
   std::ranges::reverse(free);
   // Vectors run along a row of the result if they can.
-  std::ranges::stable_partition(free, [&](const For* loop) { return strideOf(target, loop->index(), true) == Stride::Unit; });
+  std::ranges::stable_partition(
+      free, [&](const For* loop) { return strideOf(target, loop->index(), true) == Stride::Unit; });
   for (For* column : free) {
     for (For* row : free) {
       Contraction contraction{update, row, column, sums};

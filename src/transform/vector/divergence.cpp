@@ -11,7 +11,9 @@ Divergence::Divergence(const For* loop) : loop_(loop), varying_({loop->index()})
     walk(loop->body(), [&](Node* node) {
       const auto* declare = as<Declare>(node);
       const auto* assign = as<Assign>(node);
-      const Variable* target = declare ? declare->variable() : assign ? pathOf(assign->target()).root : nullptr;
+      const Variable* target = declare  ? declare->variable()
+                               : assign ? pathOf(assign->target()).root
+                                        : nullptr;
       if (target == nullptr || !isWithin(target, loop)) return;
       if (varies(node) || maskOf(node) != maskOf(target)) varying_.insert(target);
     });
@@ -19,7 +21,9 @@ Divergence::Divergence(const For* loop) : loop_(loop), varying_({loop->index()})
 }
 
 bool Divergence::diverges(const Node* node) const {
-  const Expr* condition = is<If>(node) ? as<If>(node)->condition() : is<Loop>(node) ? as<Loop>(node)->condition() : nullptr;
+  const Expr* condition = is<If>(node)     ? as<If>(node)->condition()
+                          : is<Loop>(node) ? as<Loop>(node)->condition()
+                                           : nullptr;
   return condition != nullptr && varies(condition);
 }
 

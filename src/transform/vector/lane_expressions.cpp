@@ -16,9 +16,13 @@ Value reinterpret(Type* type, const Value& value) {
   return value->type() == type ? value : Reinterpret::make(type->arena(), type, value);
 }
 
-Value complement(const Value& mask) { return Unary::make(mask->arena(), mask->type(), UnaryOp::Complement, mask); }
+Value complement(const Value& mask) {
+  return Unary::make(mask->arena(), mask->type(), UnaryOp::Complement, mask);
+}
 
-Value within(const Mask& mask, const Value& chosen) { return mask ? binary(BitAnd, *mask, chosen) : chosen; }
+Value within(const Mask& mask, const Value& chosen) {
+  return mask ? binary(BitAnd, *mask, chosen) : chosen;
+}
 
 Type* widened(Type* type, std::int64_t lanes) {
   const auto* array = as<ArrayType>(type);
@@ -45,11 +49,13 @@ bool LaneExpressions::supports(const Expr* expr) {
   }
   if (const auto* select = as<Select>(expr)) return select->whenTrue() != nullptr;
   if (const auto* unary = as<Unary>(expr)) return unary->op() <= UnaryOp::Not;
-  return is<VariableRef, Index, Member, Convert, Call, Assign>(expr) || (is<Binary>(expr) && as<Binary>(expr)->op() <= Or);
+  return is<VariableRef, Index, Member, Convert, Call, Assign>(expr) ||
+         (is<Binary>(expr) && as<Binary>(expr)->op() <= Or);
 }
 
 Declare* LaneExpressions::declareWide(const Variable* variable) {
-  Variable* wide = wide_[variable] = b_.variable(variable->name(), widened(variable->type(), lanes_));
+  Variable* wide = wide_[variable] =
+      b_.variable(variable->name(), widened(variable->type(), lanes_));
   // Lanes that stay off must hold no signalling NaN.
   return b_.declare(wide, Aggregate::make(wide->arena(), wide->type(), {}));
 }
@@ -63,7 +69,8 @@ Value LaneExpressions::allLanes() const { return splat(maskType_, -1); }
 std::optional<Value> LaneExpressions::widePlace(const Expr* place) const {
   if (const auto* element = as<Index>(place)) {
     std::optional<Value> wide = widePlace(element->base());
-    for (Expr* subscript : wide ? element->subscripts() : std::vector<Expr*>()) wide = (*wide)[subscript];
+    for (Expr* subscript : wide ? element->subscripts() : std::vector<Expr*>())
+      wide = (*wide)[subscript];
     return wide;
   }
   const auto found = wide_.find(variableOf(place));
@@ -73,7 +80,8 @@ std::optional<Value> LaneExpressions::widePlace(const Expr* place) const {
 void LaneExpressions::moveToLane(Node* tree, const Value& lane) const {
   substitute(tree, index_, first_ + lane);
   for (Expr* part : collect<Expr>(tree)) {
-    const auto wide = isScalar(part->type()) && isWithin(part, tree) ? widePlace(part) : std::nullopt;
+    const auto wide =
+        isScalar(part->type()) && isWithin(part, tree) ? widePlace(part) : std::nullopt;
     if (wide) part->replaceWith((*wide)[lane]);
   }
 }
@@ -98,7 +106,8 @@ Value LaneExpressions::eachLane(const Expr* expr, const Mask& mask) const {
   auto* lanes = Aggregate::make(expr->arena(), vectorOf(expr->type(), lanes_), {});
   for (std::int64_t lane = 0; lane < lanes_; ++lane) {
     const Value value = inLane(expr, b_.integer(lane));
-    lanes->addToInitializers(Initializer::make(expr->arena(), lane, mask ? choose((*mask)[lane], value, 0) : value));
+    lanes->addToInitializers(
+        Initializer::make(expr->arena(), lane, mask ? choose((*mask)[lane], value, 0) : value));
   }
   return lanes;
 }
@@ -107,15 +116,19 @@ Value LaneExpressions::progression(const Expr* expr, const Polynomial& slope) co
   Type* type = vectorOf(expr->type(), lanes_);
   auto* steps = Aggregate::make(expr->arena(), type, {});
   for (std::int64_t lane = 0; lane < lanes_; ++lane) {
-    steps->addToInitializers(Initializer::make(expr->arena(), lane, convert(expr->type(), (slope * lane).toValue(expr->arena()))));
+    steps->addToInitializers(Initializer::make(
+        expr->arena(), lane, convert(expr->type(), (slope * lane).toValue(expr->arena()))));
   }
   return splat(type, inLane(expr, b_.integer(0))) + steps;
 }
 
-Value LaneExpressions::fitted(const Value& mask, Type* vector) const { return convert(maskFor(vector), mask); }
+Value LaneExpressions::fitted(const Value& mask, Type* vector) const {
+  return convert(maskFor(vector), mask);
+}
 
 Value LaneExpressions::withBits(BinaryOp op, const Value& value, const Value& bits) const {
-  return reinterpret(value->type(), binary(op, reinterpret(maskFor(value->type()), value), fitted(bits, value->type())));
+  return reinterpret(value->type(), binary(op, reinterpret(maskFor(value->type()), value),
+                                           fitted(bits, value->type())));
 }
 
 Value LaneExpressions::zeroed(const Value& value, const Mask& mask) const {
@@ -130,16 +143,21 @@ Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
   Type* type = vectorOf(expr->type(), lanes_);
   if (!divergence_.varies(expr)) {
     const bool isGuarded = !mask || isHarmless(expr) || is<Stmt>(expr->parent()) ||
-        !findNode(enclosing<Stmt>(expr), [&](Node* above) {
-          return (is<Select>(above) || asBinary(as<Expr>(above), And) || asBinary(as<Expr>(above), Or)) && isWithin(expr, above);
-        });
+                           !findNode(enclosing<Stmt>(expr), [&](Node* above) {
+                             return (is<Select>(above) || asBinary(as<Expr>(above), And) ||
+                                     asBinary(as<Expr>(above), Or)) &&
+                                    isWithin(expr, above);
+                           });
     return splat(type, isGuarded ? Value(expr) : choose(any(*mask), expr, 0));
   }
   if (const auto wide = widePlace(expr)) return *wide;
   if (const auto sum = polynomialOf(expr)) {
     const Polynomial slope = sum->coefficientOf(index_);
-    const auto isSteady = [&](const Variable* variable) { return variable == index_ || !divergence_.varies(variable); };
-    if (!slope.mentions(index_) && std::ranges::all_of(sum->variables(), isSteady)) return progression(expr, slope);
+    const auto isSteady = [&](const Variable* variable) {
+      return variable == index_ || !divergence_.varies(variable);
+    };
+    if (!slope.mentions(index_) && std::ranges::all_of(sum->variables(), isSteady))
+      return progression(expr, slope);
   }
   if (isMemoryAccess(expr)) {
     const bool isContiguous = !mask && strideOf(expr, index_, true) == Stride::Unit;
@@ -157,12 +175,15 @@ Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
 
 Value LaneExpressions::operation(const Binary* expr, const Mask& mask, Statements& out) {
   const bool isInteger = is<IntegerType>(expr->type());
-  if (isInteger && (expr->op() == Divide || expr->op() == Remainder) && constantOf(expr->right()).value_or(0) <= 0) {
+  if (isInteger && (expr->op() == Divide || expr->op() == Remainder) &&
+      constantOf(expr->right()).value_or(0) <= 0) {
     return eachLane(expr, mask);
   }
   Value left = vector(expr->left(), mask, out);
   Value right = convert(left->type(), vector(expr->right(), mask, out));
-  const auto isQuiet = [&](const Expr* operand) { return isArithmetic(operand) && divergence_.varies(operand); };
+  const auto isQuiet = [&](const Expr* operand) {
+    return isArithmetic(operand) && divergence_.varies(operand);
+  };
   if (!isInteger && !isQuiet(expr->left()) && !isQuiet(expr->right())) {
     Value& varying = divergence_.varies(expr->left()) ? left : right;
     varying = quieted(varying, mask);
@@ -185,9 +206,11 @@ Value LaneExpressions::call(const Call* expr, const Mask& mask, Statements& out)
     const Value magnitude = splat(maskFor(type), INT64_MAX >> (64 - bitsOf(expr->type())));
     return reinterpret(type, binary(BitAnd, reinterpret(maskFor(type), operand), magnitude));
   }
-  const Value root = b_.let(out, "root", b_.intrinsic(IntrinsicOp::SquareRoot, type, {zeroed(operand, mask)}));
+  const Value root =
+      b_.let(out, "root", b_.intrinsic(IntrinsicOp::SquareRoot, type, {zeroed(operand, mask)}));
   // The library sets errno for the lanes that went wrong.
-  if (mathSetsErrno_) out.push_back(b_.when(any(unequal(root, root)), {b_.assign(root, eachLane(expr, mask))}));
+  if (mathSetsErrno_)
+    out.push_back(b_.when(any(unequal(root, root)), {b_.assign(root, eachLane(expr, mask))}));
   return root;
 }
 
@@ -230,11 +253,15 @@ Value LaneExpressions::condition(Expr* expr, const Mask& mask, Statements& out) 
   return within(mask, convert(maskType_, binary(test->op(), left, side(test->right()))));
 }
 
-void LaneExpressions::assign(Expr* target, Expr* value, const Mask& mask, bool keepsOtherLanes, Statements& out) {
+void LaneExpressions::assign(Expr* target, Expr* value, const Mask& mask, bool keepsOtherLanes,
+                             Statements& out) {
   const Value result = vector(value, mask, out);
   if (const auto wide = widePlace(target)) {
     const bool blends = mask && keepsOtherLanes;
-    out.push_back(b_.assign(*wide, blends ? Select::make(value->arena(), result->type(), fitted(*mask, result->type()), result, *wide) : result.get()));
+    out.push_back(b_.assign(*wide, blends
+                                       ? Select::make(value->arena(), result->type(),
+                                                      fitted(*mask, result->type()), result, *wide)
+                                       : result.get()));
   } else if (!mask && strideOf(target, index_, true) == Stride::Unit) {
     out.push_back(b_.assign(lanesFrom(inLane(target, b_.integer(0)), lanes_), result));
   } else {

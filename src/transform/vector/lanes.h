@@ -19,6 +19,7 @@ struct LaneCosts {
 std::optional<LaneCosts> laneCostsOf(const For* loop, Dependences& dependences);
 
 /// Returns the new loop over strips.
-For* vectorizeLanes(For* loop, DependenceSolver& solver, const Machine* machine, bool mathSetsErrno);
+For* vectorizeLanes(For* loop, DependenceSolver& solver, const Machine* machine,
+                    bool mathSetsErrno);
 
 }  // namespace weft

@@ -11,8 +11,8 @@ class RegisterBlocks {
  public:
   /// `domain` bounds the row, column and sum indices; other variables in it are parameters.
   /// Nothing if its shape is not supported.
-  static std::optional<RegisterBlocks> plan(const Contraction& contraction, const Constraints& domain,
-                                            const Machine* machine);
+  static std::optional<RegisterBlocks> plan(const Contraction& contraction,
+                                            const Constraints& domain, const Machine* machine);
 
   /// The size of one block of accumulators.
   std::int64_t blockRows() const { return rows_; }

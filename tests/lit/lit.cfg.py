@@ -1,0 +1,22 @@
+import os
+
+import lit.formats
+
+config.name = "weft"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(lit_config.params["build"], "lit")
+folders = [os.path.join(lit_config.params[root], "bin") for root in ("build", "llvm")]
+config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"]])
+config.substitutions.append(("%weftcc", "weftcc --weft-strict"))
+config.substitutions.append(("%root", os.path.join(config.test_source_root, "..", "..")))
+# Builds the test with gcc and with the command before it, and compares what the two print.
+config.substitutions.append(
+    (
+        "%agrees",
+        "-O2 -ffp-contract=off -lm -o %t.new && gcc -w -O2 -ffp-contract=off %s -lm -o %t.old"
+        " && %t.old > %t.expected && OMP_NUM_THREADS=3 %t.new | diff %t.expected -",
+    )
+)
