@@ -162,6 +162,12 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
   return unit;
 }
 
+Words Host::levelForKernels() const {
+  const Words level = {command_.last({"-O"}) == "-Ofast" ? "-Ofast" : "-O3", "-fno-openmp"};
+  // gcc 12's own unroll-and-jam reorders rows that overlap.
+  return defines("__clang__") ? level : level + Words{"-fno-loop-unroll-and-jam"};
+}
+
 Words Host::flagsForGeneratedCode() const {
   Words flags = command_.wordsFor({Purpose::Code}) +
                 Words{"-std=gnu17", "-Ulinux", "-Uunix", "-w", "-fno-gnu89-inline"};

@@ -24,6 +24,9 @@ class Host {
   /// The flags that give generated C the arithmetic and the ABI of the user's code.
   Words flagsForGeneratedCode() const;
 
+ /// The optimization flags for the unit of kernels, whatever the user's level.
+  Words levelForKernels() const;
+
  private:
   bool defines(const std::string& macro) const { return values_.contains(macro); }
   Outcome preprocess(const Words& flags, std::string_view text) const;

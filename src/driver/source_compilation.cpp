@@ -141,7 +141,7 @@ class SourceCompilation {
   Outcome compileSpliced(const Host& host) const {
     const fs::path kernels = workplace_ / "kernels.o";
     const fs::path user = workplace_ / "user.o";
-    const Words level = {command_.last({"-O"}) == "-Ofast" ? "-Ofast" : "-O3", "-fno-openmp"};
+    const Words level = host.levelForKernels();
     Process background(generatedCodeCommand(host) + level +
                        Words{workplace_ / "weft_kernels.c", "-o", kernels});
 

@@ -83,18 +83,22 @@ def actions_in(remarks: str) -> frozenset[str]:
     return frozenset(action.split(" '")[0] for verdict in verdicts for action in verdict.split("; "))
 
 
+def reference(flags: str, rest: list[str], folder: Path, seconds: float) -> Outcome:
+    built = execute(["gcc", *shlex.split(flags), *rest, "-o", "gcc"], folder, 120)
+    return execute(["./gcc"], folder, seconds) if built and built[0] == 0 else None
+
+
 def judge(case: Case, args: argparse.Namespace) -> Result:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rest = [*case.flags, "-w", "-ffp-contract=off", str(case.source(folder)), "-lm", "-pthread", "-o", "a"]
-        built = execute(["gcc", *shlex.split(args.gcc_flags or args.flags), *rest], folder, 120)
-        expected = execute(["./a"], folder, args.timeout) if built and built[0] == 0 else None
+        rest = [*case.flags, "-w", "-ffp-contract=off", str(case.source(folder)), "-lm", "-pthread"]
+        expected = reference(args.gcc_flags or args.flags, rest, folder, args.timeout)
         if expected is None or expected[0] < 0:
             return Result("skipped")
         weft = [WEFTCC, "--weft-strict", "--weft-explain", "--weft-stats=stats", *shlex.split(args.weft_flags)]
         result = Result("passed")
         for schedule, counts in case.schedules:
-            built = execute([*weft, *schedule, *shlex.split(args.flags), *rest], folder, 120)
+            built = execute([*weft, *schedule, *shlex.split(args.flags), *rest, "-o", "a"], folder, 120)
             if built is None or built[0] != 0:
                 return Result(
                     f"does not build {schedule}: {built[1].decode(errors='replace')[:400] if built else 'timeout'}"
@@ -106,7 +110,9 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             result.actions |= actions_in(own)
             result.is_transformed = bool(actions_in(own))
             for threads in counts if stats["changes"] else ["1"]:
-                if execute(["./a"], folder, 5 * args.timeout, threads) != expected:
+                got = execute(["./a"], folder, 5 * args.timeout, threads)
+                # Where gcc disagrees with itself, the build with Weft's flags is the one to match.
+                if got != expected and not (args.gcc_flags and got == reference(args.flags, rest, folder, args.timeout)):
                     return Result(f"differs with {threads} threads {schedule}")
             if not stats["changes"]:
                 break

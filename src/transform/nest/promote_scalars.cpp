@@ -109,7 +109,8 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   if (isWritten) {
     copy = b.variable(name, place->type());
     nest.loop->insertBefore(b.declare(copy, loaded));
-    nest.block->addToStatements(b.when(*touched, {storeIfChanged(place, copy)}));
+    // Directly after the loop, before its counter changes what the place and the condition mean.
+    nest.loop->insertAfter(b.when(*touched, {storeIfChanged(place, copy)}));
   } else {
     copy = nest.parameter(name, loaded);
   }
