@@ -24,7 +24,7 @@ class Host {
   /// The flags that give generated C the arithmetic and the ABI of the user's code.
   Words flagsForGeneratedCode() const;
 
- /// The optimization flags for the unit of kernels, whatever the user's level.
+  /// The optimization flags for the unit of kernels, whatever the user's level.
   Words levelForKernels() const;
 
  private:

@@ -112,7 +112,9 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             for threads in counts if stats["changes"] else ["1"]:
                 got = execute(["./a"], folder, 5 * args.timeout, threads)
                 # Where gcc disagrees with itself, the build with Weft's flags is the one to match.
-                if got != expected and not (args.gcc_flags and got == reference(args.flags, rest, folder, args.timeout)):
+                if got != expected and not (
+                    args.gcc_flags and got == reference(args.flags, rest, folder, args.timeout)
+                ):
                     return Result(f"differs with {threads} threads {schedule}")
             if not stats["changes"]:
                 break

@@ -23,7 +23,7 @@ struct cell {{ T x, y; T v[3]; }};
 struct view {{ int rows, step; T *data; }};
 static T G[L][L], H[L][L], V[L], W[L], shared_total;
 static struct cell cells[L];
-static int order[L], starts[L];
+static int order[L], starts[L], bins[8];
 static unsigned long long hash;
 static void mix(double x) {{
   unsigned long long bits = 1;
@@ -64,7 +64,7 @@ MAIN = """int main(void) {{
 {calls}
   }}
   mix_all(pool, 3 * AREA), mix_all(&G[0][0], L * L), mix_all(&H[0][0], L * L);
-  mix_all(V, L), mix_all(W, L), mix_all((T *)cells, 5 * L), mix(shared_total);
+  mix_all(V, L), mix_all(W, L), mix_all((T *)cells, 5 * L), mix(shared_total), mix(bins[1] + 3 * bins[6]);
   printf("%llx\\n", hash);
   return 0;
 }}
@@ -196,7 +196,7 @@ class Writer:
             f"sum += {value};", f"count += {value} > alpha;", f"last = {value};", "count += 3;",
             f"{{ T {name} = {value}; if ({name} > best) best = {name}, where = {index}; }}",
             f"{{ T {name} = {value}; best = {name} >= best ? {name} : best; }}",
-            f"if ({self.condition(scope)}) where = {index};", f"shared_total += {value};",
+            f"if ({self.condition(scope)}) where = {index};", f"bins[({index} + 3) * 5 % 8] += {value} > alpha;", f"shared_total += {value};",
             f"bits ^= (unsigned){index} * 2654435761u;", f"*total += {value};",
         )  # fmt: skip
 

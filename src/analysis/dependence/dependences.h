@@ -38,6 +38,7 @@ struct Dependence {
 
   /// The depth of the loop that carries it, or the number of loops if none does.
   std::size_t carrier() const;
+  bool isFlow() const { return source->isWrite && !sink->isWrite; }
   bool isCarriedByRoot() const { return !directions.empty() && carrier() == 0; }
   /// A sentence for the user that names both accesses.
   std::string describe() const;
@@ -58,7 +59,7 @@ class Dependences {
   const std::vector<Dependence>& all();
   /// Those from `source` to a later instance of `sink`.
   std::vector<Dependence> between(const Access& source, const Access& sink);
-  /// One that the root carries, other than through the `ignored` variables.
+  /// One that the root carries, other than through the `ignored` variables. A flow, if any is.
   std::optional<Dependence> findCarried(const VariableSet& ignored = {});
   /// Whether the two can touch one element while their `depth` outermost loops stand still.
   bool canMeet(const Access& left, const Access& right, std::size_t depth);

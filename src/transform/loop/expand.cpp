@@ -34,10 +34,13 @@ Variable* Scratch::allocate(std::string_view name, Type* element, const Value& c
 }
 
 Value Scratch::allocatePerWorker(std::string_view name, Type* element, const Value& count) {
-  constexpr int kApart = 64;
+  // No two threads share a pair of cache lines.
+  constexpr std::int64_t kApart = 128;
   const Builder b(element);
   Type* index = indexType(element->arena());
-  const Value part = b.let(extents, "part", ceilDivide(maximum(count, 0), kApart) * kApart);
+  const std::int64_t spacing = std::max<std::int64_t>(
+      kApart / std::max<std::int64_t>(bytesOf(element).value_or(kApart), 1), 1);
+  const Value part = b.let(preparation, "part", ceilDivide(maximum(count, 0), spacing) * spacing);
   const Value all =
       allocate(name, element, saturatingProduct(part, b.intrinsic(IntrinsicOp::Workers, index)));
   return all + part * b.intrinsic(IntrinsicOp::Worker, index);
@@ -91,13 +94,13 @@ bool expand(Declare* declare, For* root, Scratch& scratch) {
   Type* row = declare->variable()->type();
   for (std::size_t level = loops.size(); level-- > 1;) {
     row = ArrayType::make(root->arena(), row, -1,
-                          b.let(scratch.extents, "length", lengthOf(ranges[level])));
+                          b.let(scratch.preparation, "length", lengthOf(ranges[level])));
   }
   Value place = scratch.allocate(declare->variable()->name() + "_all", row, lengthOf(ranges[0]));
   for (std::size_t level = 0; level < loops.size(); ++level) {
     const Value least = polynomialOf(ranges[level].least)
                             ? ranges[level].least
-                            : b.let(scratch.extents, "least", ranges[level].least);
+                            : b.let(scratch.preparation, "least", ranges[level].least);
     place = place[normalized(Value(loops[level]->index()) - least)];
   }
   replaceVariable(declare, place);

@@ -18,8 +18,8 @@ class Scratch {
   const Block* region() const { return region_; }
 
   std::vector<Buffer*> buffers;
-  /// Declarations that the buffers' types need.
-  Statements extents;
+  /// What must run before the buffers' sizes and types are known.
+  Statements preparation;
 
  private:
   const Block* region_;

@@ -29,6 +29,8 @@ struct Nest {
   For* loop = nullptr;
   std::vector<Expr*> requirements = {};
   std::vector<Promoted> promoted = {};
+  /// The objects that those are part of, and when the original touches them.
+  std::vector<std::pair<const Expr*, Expr*>> touched = {};
   /// Declarations that are only valid once the requirements hold.
   Statements views = {};
   /// The user vouches that no iteration depends on another, apart from reductions.

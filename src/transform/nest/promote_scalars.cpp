@@ -51,11 +51,15 @@ const Expr* objectOf(const Expr* place) {
   return place;
 }
 
-/// A condition on the parameters that holds just when the nest touches the object of `place`.
-std::optional<Value> whenTouched(const Expr* place, const std::vector<Access>& accesses) {
+/// A condition on the parameters under which the nest is sure to touch the object of `place`.
+std::optional<Value> whenTouched(const Expr* place, const std::vector<Access>& accesses,
+                                 const Nest& nest) {
   const Builder b(place);
   if (is<VariableRef>(objectOf(place))) return b.truth(true);
   std::optional<Value> touched;
+  for (const auto& [object, when] : nest.touched) {
+    if (equalTrees(object, objectOf(place))) touched = when;
+  }
   for (const Access& access : accesses) {
     if (!equalTrees(objectOf(access.place), objectOf(place))) continue;
     const std::vector<Variable*> indices = indicesOf(access.domain.loops);
@@ -95,7 +99,7 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   if (!hasOneName(access, accesses, isWritten)) return false;
   // Loading an unchanging number early shows the analyses nothing.
   if (!isWritten && is<FloatType>(access.place->type())) return false;
-  const std::optional<Value> touched = whenTouched(access.place, accesses);
+  const std::optional<Value> touched = whenTouched(access.place, accesses, nest);
   if (!touched) return false;
   // Where the loop decides by its data, the early load is only right if it is known to be safe.
   const bool isCovered = std::ranges::all_of(accesses, [&](const Access& other) {
@@ -114,6 +118,7 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   } else {
     copy = nest.parameter(name, loaded);
   }
+  nest.touched.emplace_back(objectOf(place), clone(touched->get()));
   if (!isCovered) nest.loop->insertBefore(Require::make(place->arena(), *touched));
   nest.loop->insertBefore(recordAddress(nest, place, isWritten));
   rewrite<Expr>(nest.loop, [&](Expr* use) -> Expr* {

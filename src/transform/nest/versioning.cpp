@@ -160,7 +160,7 @@ class Versioner {
     if (!is<IntConstant>(pays)) steps.push_back(Require::make(arena, pays));
     for (Expr* condition : bench.nest.requirements)
       steps.push_back(Require::make(arena, condition));
-    for (const Statements& part : {bench.nest.views, overlapTest, bench.scratch.extents})
+    for (const Statements& part : {bench.nest.views, overlapTest, bench.scratch.preparation})
       steps.insert(steps.end(), part.begin(), part.end());
     for (Stmt* step : steps) bench.region->insertBefore(step);
     if (bench.scratch.buffers.empty())

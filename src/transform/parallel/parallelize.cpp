@@ -75,6 +75,8 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
                      planInterchange(loop, bench)))
     return true;
 
+  if (!bench.context.settings.isPortable && planPrivateArrays(loop, bench)) return true;
+
   const bool innerLoopsAreSerial = std::ranges::none_of(
       collect<For>(loop->body()),
       [&](const For* inner) { return depthOf(inner) > 1 && isIndependent(inner, bench); });

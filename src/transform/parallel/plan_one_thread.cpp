@@ -87,7 +87,9 @@ bool isSlow(const Stmt* inner, Workbench& bench) {
                          std::ranges::any_of(collect<Call>(loop), [](const Call* call) {
                            return isMathCall(call, "sqrt");
                          });
-  const bool isRecurrence = Dependences(loop, bench.solver).findCarried(sums).has_value();
+  Dependences dependences(loop, bench.solver);
+  const std::optional<Dependence> worst = dependences.findCarried(sums);
+  const bool isRecurrence = worst && worst->isFlow();
   return setsErrno || (isRecurrence && !splitForVectors(loop, bench, true));
 }
 

@@ -44,7 +44,7 @@ bool onlyAccumulates(const Contraction& contraction, const For* root, Dependence
 /// One loop over independent boxes of the result, each of which runs through all its terms.
 For* overTasks(const Contraction& contraction, const RegisterBlocks& blocks, Workbench& bench) {
   const Builder b(contraction.update);
-  Statements& sizes = bench.scratch.extents;
+  Statements& sizes = bench.scratch.preparation;
   const Interval& rows = blocks.rowRange();
   const Interval& columns = blocks.columnRange();
   const Interval& terms = blocks.termRange();

@@ -10,7 +10,8 @@
 #include "ir/walk.h"
 #include "support/text.h"
 #include "transform/loop/loops.h"
-#include "transform/parallel/reductions.h"
+#include "transform/parallel/array_reductions.h"
+#include "transform/parallel/private_arrays.h"
 #include "transform/parallel/strategies.h"
 
 namespace weft {
@@ -190,9 +191,45 @@ bool planThreads(For* original, Workbench& bench) {
       loop = planOneThread(loop, bench).loop;
     } else if (!scalars->empty() &&
                !(bench.context.settings.isPortable && useClauses(loop, *scalars))) {
-      loop = splitIntoChunks(loop, *scalars);
+      loop = splitIntoChunks(loop, *scalars, {});
       if (!bench.nest.isAssertedIndependent) planOneThread(outermost<For>(loop)[0], bench);
     }
+    markParallel(loop, work, bench);
+    return true;
+  });
+}
+
+bool planPrivateArrays(For* original, Workbench& bench) {
+  return bench.attempt(original, [&](For* loop) {
+    exposeExtremes(loop);
+    const Value work = workOf(loop);
+    const std::vector<CarriedScalar> scalars =
+        carriedScalarsOf(loop, bench.context.unit->mayReassociate());
+    VariableSet settled;
+    for (const CarriedScalar& scalar : scalars) {
+      settled.insert(scalar.variable);
+      bench.tell(loop, describe(scalar));
+    }
+    std::vector<ReducedArray> reduced;
+    while (true) {
+      Dependences dependences(loop, bench.solver);
+      const std::optional<Dependence> dependence = dependences.findCarried(settled);
+      if (!dependence) break;
+      Variable* array = dependence->sink->path.root;
+      if (elementOf(array->type()) == nullptr || dependence->sink->path.steps.empty()) return false;
+      if (const auto reduction = reducedArrayOf(loop, array, bench)) {
+        reduced.push_back(*reduction);
+        settled.insert(array);
+        bench.tell(loop, format("reduces into '{}'", array->name()));
+      } else if (const Variable* own = privatizeArray(loop, array, bench)) {
+        settled.insert(own);
+        bench.tell(loop, format("gives each thread its own '{}'", array->name()));
+      } else {
+        return false;
+      }
+    }
+    planInnerLoops(loop, bench);
+    if (!scalars.empty() || !reduced.empty()) loop = splitIntoChunks(loop, scalars, reduced);
     markParallel(loop, work, bench);
     return true;
   });

@@ -65,6 +65,13 @@ class Tiler {
   }
 
  private:
+  /// A loop that only reads ahead of what it writes is a good vector loop as it is.
+  bool hasRecurrence(const For* loop) {
+    Dependences dependences(loop, bench_.solver);
+    const std::optional<Dependence> worst = dependences.findCarried();
+    return worst && worst->isFlow();
+  }
+
   bool everyLoopIsSerial() {
     return std::ranges::none_of(collect<For>(root_),
                                 [&](const For* loop) { return isIndependent(loop, bench_); });
@@ -75,8 +82,10 @@ class Tiler {
     if (holds<Loop>(root_) || depth_ < 2 ||
         mostWorkOf(root_).value_or(INT64_MAX) < bench_.context.machine->level2Bytes())
       return false;
-    if (depth_ == 2 && everyLoopIsSerial())
-      return operationsIn(outermost<For>(root_)[0]->body()) >= 6;
+    if (depth_ == 2 && everyLoopIsSerial()) {
+      const For* inner = outermost<For>(root_)[0];
+      return hasRecurrence(inner) && operationsIn(inner->body()) >= 6 && requireLargeData();
+    }
     return std::ranges::all_of(dependences_.accesses(),
                                [&](const Access& access) {
                                  const auto dimensions = std::ranges::count_if(
@@ -102,7 +111,7 @@ class Tiler {
       points = saturatingProduct(points, normalized(range->greatest - range->least + 1));
     }
     const Value isLarge = atLeast(
-        points, everyLoopIsSerial() ? kPlainTile * kPlainTile * 16
+        points, everyLoopIsSerial() ? (depth_ == 2 ? 16 : 512) * kPlainTile
                                     : bench_.context.machine->level2Bytes() / bytesPerPoint());
     if (bench_.context.settings.reversesSchedule) return true;
     if (!isConstant(isLarge, 0)) bench_.nest.require(isLarge);

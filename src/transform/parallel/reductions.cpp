@@ -117,18 +117,20 @@ Value identityOf(BinaryOp op, Type* type) {
 
 class Chunker {
  public:
-  Chunker(For* loop, const std::vector<CarriedScalar>& scalars)
+  Chunker(For* loop, const std::vector<CarriedScalar>& scalars,
+          const std::vector<ReducedArray>& arrays)
       : b_(loop), loop_(loop), chunk_(b_.variable("chunk")), merged_(b_.variable("chunk")) {
     for (const CarriedScalar& scalar : scalars) {
       if (scalar.use == Accumulated) addAccumulator(scalar);
       if (scalar.use == Extreme || scalar.use == LastValue) addChosen(scalar, scalars);
     }
+    for (const ReducedArray& array : arrays) addArray(array);
   }
 
   For* run() {
     const Value count =
         b_.let(before_, "count", maximum(normalized(Value(loop_->upper()) - loop_->lower()), 0));
-    const Value chunks = b_.let(before_, "chunks", minimum(count, kChunks));
+    const Value chunks = b_.let(before_, "chunks", minimum(count, mostChunks_));
     const Value lower = loop_->lower();
     Statements body = start_;
     const Value from = b_.let(body, "from", lower + count * Value(chunk_) / chunks);
@@ -152,13 +154,38 @@ class Chunker {
     return {own, Value(all)[merged_]};
   }
 
-  /// Integers accumulate without a sign, since a part can overflow where the whole does not.
+  /// An element that no chunk changed is left alone, since the range may be wider than the array.
+  void addArray(const ReducedArray& reduced) {
+    Type* part = elementOf(reduced.copies->type());
+    const auto copyFor = [&](Variable* chunk, const Value& position) {
+      return Value(reduced.copies)[Value(chunk) * reduced.length + position];
+    };
+    start_.push_back(b_.loop("at", 0, reduced.length, [&](const Value& at) {
+      return Statements{b_.assign(copyFor(chunk_, at), identityOf(reduced.op, part))};
+    }));
+    rewrite<Assign>(loop_, [&](const Assign* update) -> Expr* {
+      const auto* place = as<Index>(update->target());
+      if (place == nullptr || variableOf(place->base()) != reduced.array) return nullptr;
+      const auto* step = cast<Binary>(update->value());
+      const Value own = copyFor(chunk_, toIndex(place->subscripts()[0]) - reduced.first);
+      return Assign::make(part->arena(), part, own,
+                          binary(step->op(), clone(own.get()), convert(part, step->right())));
+    });
+    merge_.push_back(b_.loop("at", 0, reduced.length, [&](const Value& at) {
+      const Value total = Value(reduced.array)[at + reduced.first];
+      const Value result = copyFor(merged_, at);
+      return Statements{b_.when(
+          unequal(result, identityOf(reduced.op, part)),
+          {b_.assign(total,
+                     convert(total->type(), binary(reduced.op, convert(part, total), result)))})};
+    }));
+    mostChunks_ = kArrayChunks;
+  }
+
   void addAccumulator(const CarriedScalar& scalar) {
     Variable* variable = scalar.variable;
     Type* type = variable->type();
-    Type* part = is<FloatType>(type)
-                     ? type
-                     : integerType(type->arena(), std::max<std::int64_t>(bitsOf(type), 32), false);
+    Type* part = accumulatorFor(type);
     const auto [own, result] = perChunk(variable->name(), identityOf(scalar.op, part));
     for (const VariableRef* write : usesOf(loop_, variable, Role::Written)) {
       auto* update = cast<Assign>(write->parent());
@@ -203,6 +230,7 @@ class Chunker {
   For* loop_;
   Variable* chunk_;
   Variable* merged_;
+  int mostChunks_ = kChunks;
   Statements before_;
   Statements start_;
   Statements finish_;
@@ -254,8 +282,14 @@ std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate
   return found;
 }
 
-For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars) {
-  return Chunker(loop, scalars).run();
+Type* accumulatorFor(Type* type) {
+  if (is<FloatType>(type)) return unqualified(type);
+  return integerType(type->arena(), std::max<std::int64_t>(bitsOf(type), 32), false);
+}
+
+For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars,
+                     const std::vector<ReducedArray>& arrays) {
+  return Chunker(loop, scalars, arrays).run();
 }
 
 }  // namespace weft

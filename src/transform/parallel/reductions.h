@@ -25,6 +25,21 @@ struct CarriedScalar {
   Variable* leader = nullptr;
 };
 
+/// An array whose elements from `first` on are only accumulated into.
+struct ReducedArray {
+  Variable* array;
+  BinaryOp op;
+  Value first;
+  Value length;
+  /// Room for `kArrayChunks` copies, of the accumulator type.
+  Variable* copies;
+};
+
+constexpr int kArrayChunks = 16;
+
+/// Integers accumulate without a sign, since a part can overflow where the whole does not.
+Type* accumulatorFor(Type* type);
+
 /// Writes `v = x > v ? x : v` as an if, which is the form that is looked for.
 void exposeExtremes(For* loop);
 
@@ -36,6 +51,7 @@ BinaryOp accumulationOf(const For* loop, const Variable* variable);
 
 /// Cuts the loop into a fixed number of chunks, each with its own copy of the scalars, and combines
 /// the copies in order afterwards. Returns the loop over chunks, which carries nothing.
-For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars);
+For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars,
+                     const std::vector<ReducedArray>& arrays);
 
 }  // namespace weft

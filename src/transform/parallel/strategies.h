@@ -19,6 +19,9 @@ bool planTiles(For* loop, Workbench& bench, bool needsContraction);
 /// Shares the iterations among threads, if they are independent apart from reductions.
 bool planThreads(For* loop, Workbench& bench);
 
+/// The same, once each thread has its own copy of scratch arrays and histograms.
+bool planPrivateArrays(For* loop, Workbench& bench);
+
 /// Splits the loop around the one iteration that all the others depend on.
 bool planSplit(For* loop, Workbench& bench);
 

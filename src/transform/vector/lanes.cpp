@@ -225,7 +225,15 @@ std::optional<LaneCosts> laneCostsOf(const For* loop, Dependences& dependences) 
                                !isWithin(pathOf(as<Expr>(node)).root, loop) &&
                                (divergence.maskOf(node) ||
                                 strideOf(as<Expr>(node), loop->index(), true) != Stride::Unit);
-      costs.scattered += isScattered ? 1 : 0;
+      if (!isScattered) return;
+      // Each lane works out its own address, after taking its subscript out of a vector.
+      const std::int64_t addressing = operationsIn(node) - 1;
+      const bool needsExtracting =
+          std::ranges::any_of(freeVariables(node), [&](const Variable* variable) {
+            return variable != loop->index() && divergence.varies(variable);
+          });
+      costs.operations -= addressing;
+      costs.scattered += 1 + addressing + (needsExtracting ? 2 : 0);
     });
   }
   return costs;

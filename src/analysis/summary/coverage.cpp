@@ -1,0 +1,102 @@
+#include "analysis/summary/coverage.h"
+
+#include "ir/walk.h"
+
+namespace weft {
+namespace {
+
+constexpr int kMostSplits = 400;
+
+/// The instances of `read` whose element an earlier instance of `write` has stored. That one shares
+/// the `shared` outer loops' iterations, and with `isCarried`, comes earlier in the next loop.
+std::optional<Constraints> coveredBy(const Access& write, const Access& read, std::size_t shared,
+                                     bool isCarried) {
+  const Builder b(write.place);
+  Constraints all = write.domain.constraints;
+  const std::size_t bounds = all.size();
+  for (const auto& subscript : write.subscripts) all.push_back(subscript.value());
+  std::vector<Variable*> own;
+  for (const For* loop : std::span(write.domain.loops).subspan(shared)) {
+    own.push_back(b.variable(loop->index()->name()));
+    for (Polynomial& each : all) each = each.with(loop->index(), own.back());
+  }
+  for (std::size_t at = 0; at < write.subscripts.size(); ++at) {
+    all[bounds + at] = all[bounds + at] - read.subscripts[at].value();
+    all.push_back(0 - all[bounds + at]);
+  }
+  if (isCarried) all.push_back(Polynomial(read.domain.loops[shared]->index()) - own[0] - 1);
+  // One index at a time, since the shadow is only exact while the slopes are 1 or -1.
+  for (Variable* index : own) {
+    const bool isExact = std::ranges::all_of(
+        all, [&](const Polynomial& each) { return std::abs(each.slopeOf(index)) <= 1; });
+    const auto shadow = isExact ? projectOut(all, {index}) : std::nullopt;
+    if (!shadow) return std::nullopt;
+    all = *shadow;
+  }
+  return all;
+}
+
+bool holdsForOrdinarySizes(Constraints condition) {
+  constexpr int kOrdinarySize = 16;
+  for (const Polynomial& part : Constraints(condition)) {
+    for (Variable* variable : part.variables())
+      condition.push_back(Polynomial(variable) - kOrdinarySize);
+  }
+  return canHold(condition);
+}
+
+/// Takes the covers out of the instances of one read, and collects what is left.
+struct Subtraction {
+  const Access& read;
+  std::vector<Constraints>& cases;
+  int splits = 0;
+
+  bool leavesLittle(Constraints region, std::span<const Constraints> covers) {
+    if (!canHold(region)) return true;
+    if (++splits > kMostSplits) return false;
+    if (covers.empty()) {
+      const auto condition = projectOut(region, indicesOf(read.domain.loops));
+      if (condition && std::ranges::count(cases, *condition) == 0) cases.push_back(*condition);
+      return !condition || !holdsForOrdinarySizes(*condition);
+    }
+    if (!canHold(region + covers[0])) return leavesLittle(region, covers.subspan(1));
+    for (const Polynomial& side : covers[0]) {
+      if (!leavesLittle(region + Constraints{-1 - side}, covers.subspan(1))) return false;
+      region.push_back(side);
+    }
+    return true;
+  }
+};
+
+std::vector<Constraints> coversOf(const Access& read, const std::vector<const Access*>& accesses) {
+  std::vector<Constraints> covers;
+  for (const Access* write : accesses) {
+    if (!write->isWrite || !write->isExact() || !write->domain.isExact ||
+        write->subscripts.size() > read.subscripts.size() ||
+        areEvidentlyApart(write->path, read.path)) {
+      continue;
+    }
+    const std::size_t common = std::ranges::mismatch(write->domain.loops, read.domain.loops).in1 -
+                               write->domain.loops.begin();
+    for (std::size_t shared = 0; shared < common + (write < &read ? 1 : 0); ++shared) {
+      if (auto cover = coveredBy(*write, read, shared, shared < common)) covers.push_back(*cover);
+    }
+  }
+  return covers;
+}
+
+}  // namespace
+
+std::optional<std::vector<Constraints>> exposedCases(const std::vector<const Access*>& accesses) {
+  std::vector<Constraints> cases;
+  for (const Access* access : accesses) {
+    if (!access->isAffine()) return std::nullopt;
+    if (!access->isWrite && !Subtraction{*access, cases}.leavesLittle(
+                                access->domain.constraints, coversOf(*access, accesses))) {
+      return std::nullopt;
+    }
+  }
+  return cases;
+}
+
+}  // namespace weft

@@ -1,0 +1,77 @@
+#include "transform/parallel/array_reductions.h"
+
+#include "analysis/summary/ranges.h"
+#include "analysis/summary/work.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+
+namespace weft {
+namespace {
+
+constexpr std::int64_t kCyclesPerCopiedElement = 8;
+
+/// The operation of `a[e] = a[e] op x`, or None.
+BinaryOp operationOf(const Assign* update, const Variable* array) {
+  using enum BinaryOp;
+  const auto* step = as<Binary>(update->value());
+  if (step == nullptr || !equalTrees(step->left(), update->target()) ||
+      mentions(step->right(), array) ||
+      mentions(cast<Index>(update->target())->subscripts()[0], array)) {
+    return None;
+  }
+  const BinaryOp op = step->op() == Subtract ? Add : step->op();
+  return op == Add || op == Multiply || (op >= BitAnd && op <= BitXor) ? op : None;
+}
+
+}  // namespace
+
+std::optional<ReducedArray> reducedArrayOf(const For* loop, Variable* array, Workbench& bench) {
+  const Builder b(loop);
+  Type* element = elementOf(array->type());
+  const bool canRegroup = is<IntegerType>(element)
+                              ? bitsOf(element) >= 32
+                              : is<FloatType>(element) && bench.context.unit->mayReassociate();
+  if (!canRegroup || !loopsAround(loop).empty()) return std::nullopt;
+  const AffineScope scope(loop);
+  ReducedArray reduced{array, BinaryOp::None, b.integer(0), b.integer(0), nullptr};
+  std::optional<Range> range;
+  bool isBounded = true;
+  for (const VariableRef* use : collect<VariableRef>(loop)) {
+    if (use->variable() != array) continue;
+    const auto* place = as<Index>(use->parent());
+    const Assign* update = enclosing<Assign>(use);
+    const bool isOnArray =
+        place && update && is<Index>(update->target()) && pathOf(update->target()).root == array;
+    const BinaryOp op = isOnArray ? operationOf(update, array) : BinaryOp::None;
+    if (op == BinaryOp::None || (reduced.op != BinaryOp::None && reduced.op != op))
+      return std::nullopt;
+    reduced.op = op;
+    const auto here = rangeOf(place->subscripts()[0], scope.domainOf(place), scope);
+    isBounded &= here.has_value();
+    if (here) range = range ? hull(*range, *here) : *here;
+  }
+  if (const auto* declared = as<ArrayType>(array->type()); declared && declared->length() > 0) {
+    const Range whole = {b.integer(0), b.integer(declared->length() - 1)};
+    range = isBounded && range
+                ? Range{maximum(range->least, 0), minimum(range->greatest, whole.greatest)}
+                : whole;
+  } else if (!isBounded || !range) {
+    return std::nullopt;
+  }
+  reduced.first = range->least;
+  reduced.length = b.let(bench.scratch.preparation, "length",
+                         maximum(normalized(range->greatest - range->least + 1), 1));
+  const Value copied =
+      saturatingProduct(as<Declare>(bench.scratch.preparation.back())->value(), kArrayChunks);
+  if (!bench.context.settings.reversesSchedule) {
+    const Value pays = atLeast(workOf(loop), saturatingProduct(copied, kCyclesPerCopiedElement));
+    if (isConstant(pays, 0)) return std::nullopt;
+    bench.nest.require(pays);
+  }
+  reduced.copies =
+      bench.scratch.allocate(array->name() + "_copies", accumulatorFor(element), copied);
+  return reduced;
+}
+
+}  // namespace weft

@@ -1,0 +1,154 @@
+#include "transform/parallel/private_arrays.h"
+
+#include "analysis/effects/library.h"
+#include "analysis/summary/coverage.h"
+#include "analysis/summary/ranges.h"
+#include "ir/queries.h"
+#include "ir/types.h"
+#include "ir/walk.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+bool callsLibrary(const Node* node, std::initializer_list<std::string_view> names) {
+  const Function* callee = is<Call>(node) ? calleeOf(as<Call>(node)) : nullptr;
+  return callee && callee->isLibrary() && isOneOf(callee->name(), names);
+}
+
+/// Whether the function made the array, and outside the nest only tests and frees it.
+bool isDeadOutside(const Variable* array, const Loop* nest) {
+  const auto* declare = as<Declare>(array->parent());
+  if (declare == nullptr || array->isHidden() || array->isStatic()) return false;
+  const Expr* value = declare->value();
+  while (is<Convert>(value)) value = as<Convert>(value)->operand();
+  if (is<PointerType>(array->type()) && !callsLibrary(value, {"malloc", "calloc"})) return false;
+  return !holds<OpaqueStmt, OpaqueExpr>(declare->parent()) &&
+         findNode(declare->parent(), [&](Node* node) {
+           if (variableOf(node) != array || isWithin(node, nest)) return false;
+           while (is<Convert>(node->parent())) node = node->parent();
+           const Node* user = node->parent();
+           const bool isTest = is<If, Unary>(user) ||
+                               (is<Binary>(user) && as<Binary>(user)->op() >= BinaryOp::Less &&
+                                as<Binary>(user)->op() <= BinaryOp::Or);
+           return !isTest && !callsLibrary(user, {"free"});
+         }) == nullptr;
+}
+
+/// Loads the bounds that an iteration looks up, such as `item[i].length`, once at its start. The
+/// rest of the body goes into a block of its own, for which those are parameters.
+Block* nameLookedUpBounds(For* loop, const Dependences& dependences) {
+  const Builder b(loop);
+  const VariableSet local = changedVariables(loop->body());
+  std::vector<Expr*> lookUps;
+  for (const Access& access : dependences.accesses()) {
+    const auto canChangeIt = [&](const Access& other) {
+      return other.isWrite && other.path.isSameArray(access.path) &&
+             !areEvidentlyApart(other.path, access.path);
+    };
+    if (is<For>(access.statement) && access.statement->parent() == loop->body() &&
+        access.isExact() &&
+        access.domain.constraints == dependences.scope().domainOf(loop->body()).constraints &&
+        isInvariant(access.place, local) &&
+        std::ranges::none_of(dependences.accesses(), canChangeIt)) {
+      lookUps.push_back(clone(access.place));
+    }
+  }
+  Block* rest = b.block(loop->body()->statements());
+  Statements head;
+  for (Expr* lookUp : lookUps) {
+    if (findNode(rest, [&](Node* node) { return equalTrees(node, lookUp); }) == nullptr) continue;
+    Variable* bound = b.let(head, "bound", lookUp);
+    rewrite<Expr>(rest, [&](Expr* use) -> Expr* {
+      return equalTrees(use, lookUp) ? Value(bound).get() : nullptr;
+    });
+  }
+  head.push_back(rest);
+  loop->body()->setStatements(head);
+  return rest;
+}
+
+/// The range of `range` over all iterations, found by a loop that only works out the bounds.
+Range inspect(const For* loop, const Range& range, Scratch& scratch) {
+  const Builder b(loop);
+  const Value least = b.let(scratch.preparation, "least", b.integer(0));
+  const Value greatest = b.let(scratch.preparation, "greatest", b.integer(0));
+  For* inspector = b.loop(b.variable("i"), loop->lower(), loop->upper(), {});
+  Remapping renamed = {{loop->index(), inspector->index()}};
+  Statements head = loop->body()->statements();
+  head.back() = b.block({b.assign(least, minimum(least, range.least)),
+                         b.assign(greatest, maximum(greatest, range.greatest))});
+  for (const Stmt* stmt : head)
+    inspector->body()->addToStatements(cast<Stmt>(cloneNode(stmt, renamed)));
+  scratch.preparation.push_back(inspector);
+  return {least, greatest};
+}
+
+}  // namespace
+
+Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
+  const Builder b(loop);
+  const bool isOnlySubscripted = std::ranges::all_of(
+      collect<VariableRef>(loop),
+      [&](const VariableRef* use) { return use->variable() != array || is<Index>(use->parent()); });
+  if (!isOnlySubscripted || !loopsAround(loop).empty()) return nullptr;
+  auto* rest = as<Block>(loop->body()->statements().back());
+  if (rest == nullptr || findNote(rest, "after bounds") == nullptr) {
+    rest = nameLookedUpBounds(loop, Dependences(loop, bench.solver));
+    rest->addToAnnotations(Note::make(loop->arena(), "after bounds", ""));
+  }
+  const AffineScope scope(rest);
+  const std::vector<Access> accesses = accessesIn(rest, scope);
+  const VariableSet changed = changedVariables(loop);
+  std::vector<const Access*> own;
+  std::optional<Range> range;
+  bool writesTheSame = true;
+  for (const Access& access : accesses) {
+    if (access.path.root != array) continue;
+    const auto rows = rangeOf(access.path.steps[0].subscript, access.domain, scope);
+    if (!rows || access.path.lastLoad > 0) return nullptr;
+    own.push_back(&access);
+    range = range ? hull(*range, *rows) : *rows;
+    const auto isSteady = [&](const Polynomial& part) {
+      return std::ranges::none_of(part.variables(), [&](const Variable* variable) {
+        return changed.contains(variable) && !isWithin(variable, rest);
+      });
+    };
+    writesTheSame &=
+        !access.isWrite || (access.isExact() && access.domain.isExact &&
+                            std::ranges::all_of(access.domain.constraints, isSteady) &&
+                            std::ranges::all_of(access.subscripts, [&](const auto& subscript) {
+                              return isSteady(*subscript);
+                            }));
+  }
+  const auto cases = exposedCases(own);
+  if (!range || !cases) return nullptr;
+  Value isExposed = b.truth(false);
+  for (const Constraints& condition : *cases)
+    isExposed = either(isExposed, allHold(condition, loop->arena()));
+  if (mentions(isExposed, loop->index())) return nullptr;
+  if (!writesTheSame && !isDeadOutside(array, bench.nest.original)) return nullptr;
+
+  if (isInvariant(isExposed, changed)) {
+    bench.nest.require(logicalNot(isExposed));
+  } else {
+    const Value ever = inspect(loop, {b.integer(0), toIndex(isExposed)}, bench.scratch).greatest;
+    bench.scratch.preparation.push_back(Require::make(loop->arena(), equal(ever, 0)));
+  }
+  const bool varies = !isInvariant(range->least, changed) || !isInvariant(range->greatest, changed);
+  const auto [least, greatest] = varies ? inspect(loop, *range, bench.scratch) : *range;
+  Type* row = elementOf(array->type());
+  const Value copy = bench.scratch.allocatePerWorker(array->name() + "_copies", row,
+                                                     normalized(greatest - least + 1)) -
+                     least;
+  const Value isLast = equal(loop->index(), Value(loop->upper()) - 1);
+  Statements added;
+  Variable* pointer =
+      b.let(added, array->name(),
+            writesTheSame ? choose(isLast, convert(copy->type(), array), copy) : copy);
+  substitute(rest, array, pointer);
+  rest->statements()[0]->insertBefore(added[0]);
+  return pointer;
+}
+
+}  // namespace weft
