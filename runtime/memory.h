@@ -2,10 +2,11 @@
 #ifndef WEFT_MEMORY
 #define WEFT_MEMORY
 
-/* Returns null, with errno untouched, when there is not enough. */
+/* Returns null, with errno untouched, when there is not enough. More than 1 GiB is refused, since
+   the system may promise memory that it cannot deliver. */
 static __inline__ void* weft_allocate(long bytes) {
   const int error = *weft_errno_location();
-  void* memory = bytes < 0 || bytes > 1L << 40 ? 0 : __builtin_malloc((unsigned long)bytes);
+  void* memory = bytes < 0 || bytes > 1L << 30 ? 0 : __builtin_malloc((unsigned long)bytes);
   *weft_errno_location() = error;
   return memory;
 }

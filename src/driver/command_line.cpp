@@ -198,6 +198,13 @@ std::string CommandLine::last(std::initializer_list<std::string_view> starts) co
   return found;
 }
 
+bool CommandLine::linksOneFileAlone() const {
+  return wordsFor({Purpose::Input}).size() == 1 && wordsFor({Purpose::Stage}).empty() &&
+         std::ranges::all_of(wordsFor({Purpose::Linking}), [](const std::string& flag) {
+           return isOneOf(flag, {"-lm", "-lpthread", "-lrt", "-static", "-s"});
+         });
+}
+
 std::optional<std::string> CommandLine::output() const {
   std::optional<std::string> path;
   for (const Argument& argument : arguments) {

@@ -59,6 +59,8 @@ class CommandLine {
   /// The last flag that starts with one of `starts`, or "".
   std::string last(std::initializer_list<std::string_view> starts) const;
   std::optional<std::string> output() const;
+  /// Whether it makes a program from a single input and the C library.
+  bool linksOneFileAlone() const;
 
  private:
   bool takeWeftFlag(const std::string& word);

@@ -35,7 +35,7 @@ bool asksForOptimization(const CommandLine& command) {
          !isOneOf(level, {"", "-O", "-O0", "-O1", "-Og", "-Os", "-Oz"});
 }
 
-int runHost(CommandLine command) {
+int runHost(const CommandLine& command) {
   const bool links = command.wordsFor({Purpose::Stage}).empty();
   return run(command.weft.host + command.wordsExcept({}) +
              (links ? threadLibraryFlags(command) : Words()));

@@ -155,6 +155,7 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
       continue;
     function->setIsReplaceable(true);
   }
+  unit->setIsWholeProgram(command_.linksOneFileAlone());
   unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
   unit->setMayReassociate(defines("__FAST_MATH__") || defines("__ASSOCIATIVE_MATH__") ||
                           command_.last({"-fassociative-math", "-fno-associative-math"}) ==

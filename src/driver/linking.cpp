@@ -37,7 +37,7 @@ Words threadLibraryFlags(const CommandLine& link) {
     }
   }
   if (std::ranges::none_of(files, usesThreads)) return {};
-  const Words forced = {
+  Words forced = {
       "-Wl,-u,GOMP_parallel,-u,omp_get_max_threads,-u,omp_get_level,"
       "-u,omp_get_thread_num,-u,omp_pause_resource_all"};
   if (link.has("-fopenmp")) return forced;

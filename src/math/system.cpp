@@ -144,7 +144,8 @@ std::optional<System> eliminate(System system, std::size_t unknown, Numbers numb
   if (pivot == system.equalities.end()) {
     system = shadow(system, unknown, false, budget);
   } else {
-    const Vector equation = *pivot;
+    const Vector equation = std::move(*pivot);
+    system.equalities.erase(pivot);
     for (auto* rows : {&system.equalities, &system.inequalities}) {
       for (Vector& row : *rows) {
         row = combine(abs(equation[unknown]), row, -row[unknown] * equation[unknown].sign(),

@@ -193,7 +193,7 @@ class Writer:
     def carrying(self, scope: Scope, value: str) -> str:
         index, name = f"(int){scope.indices[-1]}", self.fresh("x")
         return self.pick(
-            f"sum += {value};", f"count += {value} > alpha;", f"last = {value};", "count += 3;",
+            f"sum += {value};", f"count += {value} > alpha;", f"last = {value};", f"best = fmax(best, {value} + 1);" if self.is_real else "count--;", "count += 3;",
             f"{{ T {name} = {value}; if ({name} > best) best = {name}, where = {index}; }}",
             f"{{ T {name} = {value}; best = {name} >= best ? {name} : best; }}",
             f"if ({self.condition(scope)}) where = {index};", f"bins[({index} + 3) * 5 % 8] += {value} > alpha;", f"shared_total += {value};",
@@ -211,7 +211,12 @@ class Writer:
     def scratch(self, scope: Scope) -> str:
         k, length = self.fresh("k"), self.pick("3", "3", "7", "m")
         array = self.pick(self.fresh("s"), "W", "spare")
-        declaration = f"T {array}[N + 8];" if array[1:].isdigit() else ""
+        declaration = f"T {array}[{self.pick('N + 8', 'm + 8')}];" if array[1:].isdigit() else ""
+        if self.chance(0.2):
+            return (
+                f"{{ {declaration} memset({array}, 0, {length} * sizeof(T)); {array}[0] = {self.value(scope, 1)};"
+                f" memcpy(&H[(int){scope.indices[0]}][1], {array}, sizeof(T) * {length}); }}"
+            )
         shift = "+ 1" if self.chance(0.15) and not declaration else ""
         return (
             f"{{ {declaration} for (int {k} = 0; {k} < {length}; {k}++)"

@@ -4,23 +4,23 @@
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
-#include "support/text.h"
 
 namespace weft {
 namespace {
-
-bool isLibraryCall(const Node* node, std::initializer_list<std::string_view> names) {
-  const Function* callee = is<Call>(node) ? calleeOf(as<Call>(node)) : nullptr;
-  return callee && callee->body() == nullptr && isOneOf(callee->name(), names);
-}
 
 bool allocates(const Node* node) {
   return isLibraryCall(node,
                        {"malloc", "calloc", "realloc", "aligned_alloc", "memalign", "valloc"});
 }
 
+bool isShared(const Symbol* symbol) {
+  const bool isAlone =
+      symbol->home() && symbol->home()->isWholeProgram() && symbol->name() != "main";
+  return symbol->linkage() == Linkage::External && !isAlone;
+}
+
 bool isCalledFromOutside(const Function* function) {
-  return function->linkage() == Linkage::External || function->body() == nullptr ||
+  return isShared(function) || function->body() == nullptr ||
          findNote(function, "hidden uses") != nullptr || !function->attributes().empty() ||
          !function->type()->hasPrototype();
 }
@@ -72,8 +72,7 @@ void ObjectStarts::record(const Node* node) {
   } else if (const auto* function = as<Function>(node); function && isCalledFromOutside(function)) {
     unknown_.insert(function);
     expose(function->type());
-  } else if (const auto* variable = as<Variable>(node);
-             variable && variable->linkage() == Linkage::External) {
+  } else if (const auto* variable = as<Variable>(node); variable && isShared(variable)) {
     unknown_.insert(variable);
     expose(variable->type());
   } else if (const auto* shared = as<Record>(node); shared && shared->isUnion()) {
@@ -113,7 +112,7 @@ void ObjectStarts::recordConversion(const Convert* conversion) {
 }
 
 bool ObjectStarts::isReachable(const Variable* variable) const {
-  return variable->linkage() == Linkage::External || escapes_.hasAddressTaken(variable);
+  return isShared(variable) || escapes_.hasAddressTaken(variable);
 }
 
 bool ObjectStarts::isStart(const Expr* pointer) const {

@@ -72,6 +72,13 @@ bool areEvidentlyApart(const Path& left, const Path& right) {
 std::string spell(const Expr* place) {
   if (const auto sum = polynomialOf(place)) return spellSum(*sum);
   if (const auto* conversion = as<Convert>(place)) return spell(conversion->operand());
+  if (const auto* sum = as<Binary>(place); sum && sum->op() <= BinaryOp::Remainder) {
+    const auto side = [](const Expr* part) {
+      return is<Binary>(part) ? "(" + spell(part) + ")" : spell(part);
+    };
+    return fmt::format("{} {} {}", side(sum->left()), " +-*/%"[static_cast<int>(sum->op())],
+                       side(sum->right()));
+  }
   const Path path = pathOf(place);
   if (path.root == nullptr) return "...";
   std::string text = path.root->name();

@@ -115,11 +115,19 @@ std::size_t Dependence::carrier() const {
   return std::ranges::find_if_not(directions, &Direction::isEqual) - directions.begin();
 }
 
-std::string Dependence::describe() const {
-  const auto mention = [](const Access* access) {
+std::string Dependence::describe(const Node* original) const {
+  const auto mention = [&](const Access* access) {
+    const SourceRange& at = access->place->source();
+    const auto* written =
+        original == nullptr ? nullptr : as<Expr>(findNode(original, [&](Node* node) {
+          return isMemoryAccess(node) && node->source().line == at.line &&
+                 node->source().column == at.column && pathOf(as<Expr>(node)).root &&
+                 pathOf(as<Expr>(node)).root->name() == access->path.root->name();
+        }));
     const Node* site =
         access->place->parent() ? static_cast<Node*>(access->place) : access->statement;
-    return fmt::format("'{}' on line {}", spell(access->place), positionOf(site).line);
+    return fmt::format("'{}' on line {}", spell(written ? written : access->place),
+                       positionOf(site).line);
   };
   const auto distance = carrier() < directions.size() ? directions[carrier()].distance : 0;
   const bool isSure = source->isAffine() && sink->isAffine();

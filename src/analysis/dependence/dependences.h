@@ -40,8 +40,8 @@ struct Dependence {
   std::size_t carrier() const;
   bool isFlow() const { return source->isWrite && !sink->isWrite; }
   bool isCarriedByRoot() const { return !directions.empty() && carrier() == 0; }
-  /// A sentence for the user that names both accesses.
-  std::string describe() const;
+  /// A sentence for the user that names both accesses, as `original` writes them if it has them.
+  std::string describe(const Node* original = nullptr) const;
 };
 
 /// In order of execution within one iteration.

@@ -47,6 +47,11 @@ std::optional<MathFunction> mathFunctionOf(const Call* call) {
   return exact || !name.ends_with('f') ? exact : lookUp(name.substr(0, name.size() - 1));
 }
 
+bool isLibraryCall(const Node* node, std::initializer_list<std::string_view> names) {
+  const Function* callee = is<Call>(node) ? calleeOf(as<Call>(node)) : nullptr;
+  return callee && callee->isLibrary() && isOneOf(callee->name(), names);
+}
+
 bool isMathCall(const Node* node, std::string_view name) {
   const auto function = is<Call>(node) ? mathFunctionOf(as<Call>(node)) : std::nullopt;
   return function && function->name == name;

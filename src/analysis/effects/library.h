@@ -18,6 +18,9 @@ struct MathFunction {
 
 std::optional<MathFunction> mathFunctionOf(const Call* call);
 
+/// Whether `node` calls the C library's function of one of these names.
+bool isLibraryCall(const Node* node, std::initializer_list<std::string_view> names);
+
 bool isMathCall(const Node* node, std::string_view name);
 
 /// The function that `call` names, or null if it calls through a pointer.

@@ -38,10 +38,10 @@ BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
   }
 }
 
-/// The shortest decimal literal that gives back exactly this value.
+/// A short decimal literal that gives back exactly this value.
 std::string exactLiteral(const llvm::APFloat& value) {
   if (value.isInfinity()) return "1e99999";
-  for (unsigned digits = 1;; ++digits) {
+  for (unsigned digits = 6;; ++digits) {
     llvm::SmallString<48> text;
     value.toString(text, digits, 6);
     if (!llvm::APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) continue;

@@ -131,16 +131,23 @@ For* unrollAndJam(For* loop, std::int64_t width) {
 
 // Jamming orders a strip by inner iteration, then by statement, then by lane. The order of a
 // carried dependence survives if it points forward in both of the first two.
-bool canJam(Dependences& dependences) {
-  return std::ranges::all_of(dependences.all(), [](const Dependence& dependence) {
-    if (!dependence.isCarriedByRoot()) return true;
-    for (const Direction& direction : std::span(dependence.directions).subspan(1)) {
-      if (direction.canBeGreater) return false;
-      if (!direction.canBeEqual) return true;
-    }
-    const Access& source = *dependence.source;
-    return source.statement == dependence.sink->statement || &source < dependence.sink;
-  });
+bool canJam(const For* loop, Dependences& dependences) {
+  constexpr std::int64_t kLargestCopiedLocal = 64;
+  const auto canCopy = [](const Declare* local) {
+    const Type* type = local->variable()->type();
+    return bytesOf(type).value_or(INT64_MAX) <= kLargestCopiedLocal &&
+           !(is<ArrayType>(type) && local->value());
+  };
+  return std::ranges::all_of(collect<Declare>(loop), canCopy) &&
+         std::ranges::all_of(dependences.all(), [](const Dependence& dependence) {
+           if (!dependence.isCarriedByRoot()) return true;
+           for (const Direction& direction : std::span(dependence.directions).subspan(1)) {
+             if (direction.canBeGreater) return false;
+             if (!direction.canBeEqual) return true;
+           }
+           const Access& source = *dependence.source;
+           return source.statement == dependence.sink->statement || &source < dependence.sink;
+         });
 }
 
 }  // namespace weft

@@ -45,14 +45,16 @@ Statements splitAt(For* loop, const Value& point);
 void unrollFully(For* loop);
 
 /// Cuts a loop into strips of at most `widest` iterations, and within each strip moves the loop
-/// over its iterations inside every loop that does not depend on it. Legal if the loop carries no
-/// dependence or `canJam`. Returns the loop over strips.
+/// over its iterations inside every loop that does not depend on it. Legal if `canJam`. Returns the
+/// loop over strips.
 For* sinkStrips(For* loop, const Value& width, std::int64_t widest);
 
 /// The same with strips of a fixed width, whose iterations are unrolled.
 For* unrollAndJam(For* loop, std::int64_t width);
 
-bool canJam(Dependences& dependences);
+/// Whether the dependences allow both, and the loop's locals are small enough to copy for each
+/// lane.
+bool canJam(const For* loop, Dependences& dependences);
 
 /// A loop over strips of `width` iterations. A whole strip runs `strip(first iteration)`, and the
 /// last, short one runs the loop as it was.

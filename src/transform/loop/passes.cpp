@@ -95,7 +95,7 @@ int fuseLoops(Function* function, PassContext& context) {
 int jamLoops(Function* function, PassContext& context) {
   return reorderNests(function, context, "unrolled and jammed",
                       [](For* loop, Dependences& dependences, DependenceSolver&) {
-                        return holds<For>(loop->body()) && canJam(dependences) &&
+                        return holds<For>(loop->body()) && canJam(loop, dependences) &&
                                unrollAndJam(loop, kJamWidth) != nullptr;
                       });
 }

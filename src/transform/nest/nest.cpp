@@ -19,6 +19,8 @@ using fmt::format;
 // With parameters this small, index arithmetic cannot overflow 64 bits.
 constexpr std::int64_t kLargestParameter = std::int64_t{1} << 40;
 
+constexpr std::int64_t kLargestLocal = std::int64_t{128} * 1024;
+
 Constraints rangesOfTypes(const Constraints& constraints) {
   Constraints facts;
   for (const Polynomial& constraint : constraints) {
@@ -134,15 +136,29 @@ void checkAssumptions(const Nest& nest) {
                      "", positionOf(other.place)};
     }
   }
+}
+
+/// Locals move to the workers' stacks, whose size is the system's default.
+void checkLocals(Nest& nest) {
+  const Escapes escapes(nest.loop);
   for (const Variable* local : collect<Variable>(nest.loop)) {
-    const bool isLocated = isScalar(local->type()) && !Escapes(nest.loop).isPrivateScalar(local);
-    if (!isLocated && (bytesOf(local->type()).value_or(INT64_MAX) <= 32768) &&
-        extentsOf(local->type()).empty())
-      continue;
-    throw Obstacle{format("the local '{}' {}", local->name(),
-                          isLocated ? "has its address taken"
-                                    : "is too large, or of unknown size, for a worker's stack"),
-                   "", positionOf(local)};
+    const auto refuse = [&](std::string_view why, const std::string& remedy) {
+      throw Obstacle{format("the local '{}' {}", local->name(), why), remedy, positionOf(local)};
+    };
+    if (isScalar(local->type()) && !escapes.isPrivateScalar(local))
+      refuse("has its address taken", "");
+    for (const Variable* extent : extentsOf(local->type())) {
+      if (!isWithin(extent, nest.loop)) continue;
+      const Expr* length = onlyValueOf(extent);
+      if (!length || !isHarmless(length) || !isInvariant(length, changedVariables(nest.loop))) {
+        refuse("changes its length from one iteration to the next", "give it the greatest length");
+      }
+      nest.loop->insertBefore(extent->parent());
+    }
+    const Value fits = atMost(sizeOf(local->type()), kLargestLocal);
+    if (isConstant(fits, 0))
+      refuse("is too large for a worker's stack", "declare it outside the loop");
+    nest.require(fits);
   }
 }
 
@@ -252,6 +268,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   privatizeScalars(nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
+  checkLocals(nest);
   widenIndices(nest);
   recoverDimensions(nest);
   checkAssumptions(nest);

@@ -4,6 +4,7 @@
 
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
+#include "ir/types.h"
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
 #include "transform/parallel/reductions.h"
@@ -38,16 +39,24 @@ Obstacle obstacleOf(For* loop, Workbench& bench) {
   const auto isVague = [](const Access* access) { return !access->isAffine(); };
   if (isVague(dependence->source) || isVague(dependence->sink)) {
     return {
-        dependence->describe(),
+        dependence->describe(bench.nest.original),
         "if no two iterations touch one element, put '#pragma weft independent' before the loop",
         where};
   }
   const bool isScratch = std::ranges::none_of(
       sink.subscripts, [&](const auto& subscript) { return subscript->mentions(loop->index()); });
-  return {dependence->describe(),
+  return {dependence->describe(bench.nest.original),
           isScratch ? format("if '{}' is scratch space, declare it inside the loop", root->name())
                     : "write the results to a separate array",
           where};
+}
+
+/// Such loops are nearly always short, and sit where even a test of their length would show.
+bool onlyMovesBytes(const For* loop) {
+  return depthOf(loop) == 1 && operationsIn(loop->body()) <= 3 &&
+         !findNode(loop->body(), [](Node* node) {
+           return isMemoryAccess(node) && bitsOf(as<Expr>(node)->type()) != 8;
+         });
 }
 
 /// For `--weft-schedule=reverse`.
@@ -101,6 +110,9 @@ int parallelize(Function* function, PassContext& context) {
     if (isShort && !bench.context.settings.reversesSchedule) {
       throw Obstacle{
           format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
+    }
+    if (onlyMovesBytes(loop) && enclosing<Loop>(bench.nest.original)) {
+      throw Obstacle{"it only moves bytes, within another loop"};
     }
     if (!planLoop(loop, bench, false)) throw obstacleOf(loop, bench);
     if (bench.context.settings.reversesSchedule) reverseIndependentLoops(bench.region);

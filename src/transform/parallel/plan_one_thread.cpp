@@ -125,7 +125,7 @@ For* runSideBySide(For* loop, Workbench& bench) {
                !jumpsAround(each->body(), loop) && !mentions(each->lower(), loop->index()) &&
                !mentions(each->upper(), loop->index());
       });
-  if (walksColumns) {
+  if (Dependences before(loop, bench.solver); walksColumns && canJam(loop, before)) {
     bench.tell(loop, "cut into strips, with the loop over each strip innermost as vectors");
     const Value share =
         (Value(loop->upper()) - loop->lower()) / (kStrips * kNarrowestStrip) * kNarrowestStrip;
@@ -146,7 +146,7 @@ For* runSideBySide(For* loop, Workbench& bench) {
            (!isIndependent(each, bench) || jumpsAround(each->body(), each)) &&
            carriedScalarsOf(each, false).empty();
   });
-  if (!isWorthJamming || !canJam(dependences)) return nullptr;
+  if (!isWorthJamming || !canJam(loop, dependences)) return nullptr;
   bench.tell(loop, "unrolled and jammed");
   return unrollAndJam(loop, kJammedRows);
 }

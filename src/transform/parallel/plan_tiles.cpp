@@ -20,10 +20,6 @@ using Order = std::vector<std::vector<int>>;
 constexpr std::int64_t kContractionTile = 96;
 constexpr std::int64_t kPlainTile = 32;
 
-std::int64_t knob(const char* name, std::int64_t otherwise) {
-  return getenv(name) ? atol(getenv(name)) : otherwise;
-}
-
 class Tiler {
  public:
   Tiler(For* root, Workbench& bench)
@@ -141,21 +137,18 @@ class Tiler {
   /// Long rows for the vectors and the prefetcher, and a slice of space that fits the cache.
   std::vector<std::int64_t> stencilTiles() {
     const std::size_t depth = nest_->depth();
+    // Tiny tiles give small tests many of them.
     if (bench_.context.settings.reversesSchedule) return std::vector<std::int64_t>(depth, 5);
-    if (!sourceOrderSuits()) {
-      std::vector<std::int64_t> sizes(depth, depth_ == 2 ? 4 * kPlainTile : knob("TS", kPlainTile));
-      sizes.back() = knob("TL", sizes.back());
-      return sizes;
-    }
+    if (!sourceOrderSuits()) return std::vector(depth, depth_ == 2 ? 4 * kPlainTile : kPlainTile);
     const std::int64_t points = bench_.context.machine->level2Bytes() / 4 / bytesPerPoint();
     if (depth == 2)
       return {4 * kPlainTile, bench_.context.machine->level1Bytes() / 2 / bytesPerPoint()};
-    const std::int64_t row = knob("TL", depth == 3 ? 512 : 256);
+    const std::int64_t row = depth == 3 ? 2048 : 256;
     const auto side =
         static_cast<std::int64_t>(std::pow(static_cast<double>(points) / static_cast<double>(row),
                                            1.0 / static_cast<double>(depth - 2)));
-    std::vector<std::int64_t> sizes(depth, knob("TS", std::max<std::int64_t>(side, 8)));
-    sizes.front() = knob("TT", sizes[1]);
+    std::vector<std::int64_t> sizes(depth, std::max<std::int64_t>(side, 8));
+    if (depth == 3) sizes.front() = kPlainTile;
     sizes.back() = row;
     return sizes;
   }

@@ -6,15 +6,10 @@
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
-#include "support/text.h"
+#include "transform/scalar/scalar.h"
 
 namespace weft {
 namespace {
-
-bool callsLibrary(const Node* node, std::initializer_list<std::string_view> names) {
-  const Function* callee = is<Call>(node) ? calleeOf(as<Call>(node)) : nullptr;
-  return callee && callee->isLibrary() && isOneOf(callee->name(), names);
-}
 
 /// Whether the function made the array, and outside the nest only tests and frees it.
 bool isDeadOutside(const Variable* array, const Loop* nest) {
@@ -22,7 +17,7 @@ bool isDeadOutside(const Variable* array, const Loop* nest) {
   if (declare == nullptr || array->isHidden() || array->isStatic()) return false;
   const Expr* value = declare->value();
   while (is<Convert>(value)) value = as<Convert>(value)->operand();
-  if (is<PointerType>(array->type()) && !callsLibrary(value, {"malloc", "calloc"})) return false;
+  if (is<PointerType>(array->type()) && !isLibraryCall(value, {"malloc", "calloc"})) return false;
   return !holds<OpaqueStmt, OpaqueExpr>(declare->parent()) &&
          findNode(declare->parent(), [&](Node* node) {
            if (variableOf(node) != array || isWithin(node, nest)) return false;
@@ -31,7 +26,7 @@ bool isDeadOutside(const Variable* array, const Loop* nest) {
            const bool isTest = is<If, Unary>(user) ||
                                (is<Binary>(user) && as<Binary>(user)->op() >= BinaryOp::Less &&
                                 as<Binary>(user)->op() <= BinaryOp::Or);
-           return !isTest && !callsLibrary(user, {"free"});
+           return !isTest && !isLibraryCall(user, {"free"});
          }) == nullptr;
 }
 
@@ -63,6 +58,7 @@ Block* nameLookedUpBounds(For* loop, const Dependences& dependences) {
       return equalTrees(use, lookUp) ? Value(bound).get() : nullptr;
     });
   }
+  propagateValues(rest, Overlap::RuledOut);
   head.push_back(rest);
   loop->body()->setStatements(head);
   return rest;

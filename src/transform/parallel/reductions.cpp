@@ -1,6 +1,7 @@
 #include "transform/parallel/reductions.h"
 
 #include "analysis/dataflow/liveness.h"
+#include "analysis/effects/library.h"
 #include "analysis/polynomial.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -73,6 +74,16 @@ BinaryOp orderingAround(const VariableRef* read) {
   return test->left() == read ? mirrored(test->op()) : test->op();
 }
 
+/// Max or Min for a read in `v = fmax(v, x)` or its like, else None.
+BinaryOp boundAround(const VariableRef* read) {
+  const Node* call = read->parent();
+  const auto* assign = as<Assign>(call->parent());
+  if (!assign || variableOf(assign->target()) != read->variable() ||
+      usesOf(call, read->variable(), Role::Read).size() != 1)
+    return None;
+  return isMathCall(call, "fmax") ? Max : isMathCall(call, "fmin") ? Min : None;
+}
+
 /// The operation that all reads of the variable agree on, if each goes with exactly one write.
 BinaryOp agreedOperation(const For* loop, const Variable* variable,
                          BinaryOp (*operationAt)(const VariableRef*)) {
@@ -122,6 +133,7 @@ class Chunker {
       : b_(loop), loop_(loop), chunk_(b_.variable("chunk")), merged_(b_.variable("chunk")) {
     for (const CarriedScalar& scalar : scalars) {
       if (scalar.use == Accumulated) addAccumulator(scalar);
+      if (scalar.use == Bounded) addBounded(scalar.variable);
       if (scalar.use == Extreme || scalar.use == LastValue) addChosen(scalar, scalars);
     }
     for (const ReducedArray& array : arrays) addArray(array);
@@ -194,6 +206,16 @@ class Chunker {
     }
     merge_.push_back(
         b_.assign(variable, convert(type, binary(scalar.op, convert(part, variable), result))));
+  }
+
+  void addBounded(Variable* variable) {
+    Call* merge = clone(cast<Call>(usesOf(loop_, variable, Role::Read)[0]->parent()));
+    const auto [own, result] = perChunk(variable->name(), variable);
+    for (Expr* argument : merge->arguments()) {
+      if (variableOf(argument) != variable) argument->replaceWith(result);
+    }
+    substitute(loop_, variable, own);
+    merge_.push_back(b_.assign(variable, merge));
   }
 
   /// `value` with `own` for `variable`, and the operations between them done in its type.
@@ -275,6 +297,8 @@ std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate
     const BinaryOp op = accumulationOf(loop, variable);
     if (op != None && (mayReassociate || is<IntegerType>(variable->type()))) {
       found.push_back({variable, Accumulated, op});
+    } else if (agreedOperation(loop, variable, boundAround) != None) {
+      found.push_back({variable, Bounded});
     } else if (!readsIncoming(loop->body(), variable)) {
       found.push_back({variable, LastValue});
     }

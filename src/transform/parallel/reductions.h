@@ -12,6 +12,8 @@ struct CarriedScalar {
     Accumulated,
     /// `if (x op v) v = x`, for an ordering.
     Extreme,
+    /// `v = fmax(v, x)` or `v = fmin(v, x)`.
+    Bounded,
     /// Set along with an extreme, like the position of a maximum.
     Companion,
     /// Never read from an earlier iteration, but wanted after the loop.

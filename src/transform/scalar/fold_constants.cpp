@@ -101,7 +101,23 @@ Expr* foldConversion(Convert* conversion) {
   return isSame ? nullptr : result;
 }
 
+/// `(struct pair){a, b}.second` is `b`.
+Expr* foldMember(const Member* member) {
+  const auto* literal = as<Temporary>(member->base());
+  const auto* fields = literal ? as<Aggregate>(literal->value()) : nullptr;
+  if (!fields || !isPure(fields) || holds<Call>(fields) || isBitField(member) ||
+      !isScalar(member->type()) || roleOf(member) != Role::Read) {
+    return nullptr;
+  }
+  const std::vector<Field*> all = cast<Record>(member->field()->parent())->fields();
+  for (const Initializer* part : fields->initializers()) {
+    if (all.at(part->position()) == member->field()) return part->value();
+  }
+  return nullptr;
+}
+
 Expr* foldExpression(Expr* expr) {
+  if (const auto* member = as<Member>(expr)) return foldMember(member);
   if (auto* index = as<Index>(expr)) return foldIndex(index);
   if (auto* operation = as<Binary>(expr)) return foldBinary(operation);
   if (const auto* unary = as<Unary>(expr)) return foldUnary(unary);

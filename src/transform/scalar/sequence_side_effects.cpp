@@ -10,6 +10,7 @@
 #include "ir/walk.h"
 #include "pass/report.h"
 #include "support/text.h"
+#include "transform/inline/expand_memory_call.h"
 #include "transform/inline/inline_call.h"
 #include "transform/scalar/structure_jumps.h"
 
@@ -204,6 +205,8 @@ class Sequencer {
     } else if (const Binary* comma = asBinary(expr, BinaryOp::Comma)) {
       discard(comma->left(), out);
       discard(comma->right(), out);
+    } else if (const auto loop = is<Call>(expr) ? expandMemoryCall(as<Call>(expr)) : std::nullopt) {
+      append(out, *loop);
     } else if (is<Convert>(expr)) {
       discard(as<Convert>(expr)->operand(), out);
     } else if (Expr* rest = value(expr, out); rest && holds<Call>(rest)) {

@@ -45,8 +45,11 @@ bool isSupported(const Node* node, const For* loop, const Divergence& divergence
   if (const auto* inner = as<For>(node);
       inner && (divergence.varies(inner->lower()) || divergence.varies(inner->upper())))
     return false;
-  if (const auto* variable = as<Variable>(node))
-    return !divergence.varies(variable) || isWidenable(variable->type());
+  if (const auto* variable = as<Variable>(node)) {
+    const auto* declare = as<Declare>(variable->parent());
+    const bool isInitializedArray = declare && declare->value() && !isScalar(variable->type());
+    return !divergence.varies(variable) || (isWidenable(variable->type()) && !isInitializedArray);
+  }
   const auto* expr = as<Expr>(node);
   if (expr != nullptr && !divergence.varies(expr) && !is<Assign>(expr)) return true;
   if (expr != nullptr && !LaneExpressions::supports(expr)) return false;
