@@ -303,20 +303,34 @@ class Writer:
             arrays.reverse()
         return f"for (int t = 0; t < {self.pick('7', 'm / 4')}; t++) {{ {' '.join(parts)} }}"
 
+    def window(self) -> str:
+        """A filter whose window is clamped or cut at the borders."""
+        target, source = self.random.choice(self.written), self.random.choice(self.read)
+        radius, step = self.pick("1", "2", "m % 4"), self.pick("0", "1", "1", "m % 2")
+        clamped = self.element_of(source, f"clamp(i + d * ({step}), 0, n - 1)", "clamp(j + d, 0, m - 1)")
+        cut = f"if (j + d >= {self.pick('0', '1')} && j + d < m) acc += {self.element_of(source, 'i', '(j + d)')};"
+        result = (
+            "acc"
+            if self.is_real
+            else self.pick("acc", "(T)((unsigned)acc / (n + 1u))", "(T)((int)(acc % 999u - 500) / (3 - n))")
+        )
+        return (
+            f"for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) {{ T acc = 0;"
+            f" for (int d = -({radius}); d <= {radius}; d++) {self.pick(f'acc += {clamped} * alpha;', cut)}"
+            f" {self.element_of(target, 'i', 'j', True)} = {result}; }}"
+        )
+
     def function(self, name: str) -> str:
         arrays = ["G", "G", "H", "H", "p", "p", "q", "V", "cells", "rows", "w", "vla"]
         self.written = self.random.sample(arrays, self.random.randint(1, 2))
         others = [array for array in arrays if array not in self.written]
         self.read = self.random.sample(others, 2) + (self.written if self.chance(0.35) else [])
         self.wildness = self.random.choice([0, 0, 0.05, 0.3])
-        roll = self.random.random()
-        nest = (
-            self.product()
-            if roll < 0.2
-            else self.sweeps()
-            if roll < 0.3
-            else self.loop(Scope(), self.random.randint(1, 3))
-        )
+
+        def anything() -> str:
+            return self.loop(Scope(), self.random.randint(1, 3))
+
+        nest = self.random.choices([self.product, self.sweeps, self.window, anything], [20, 10, 7, 63])[0]()
         results = "".join(
             f" mix({result});" for result in ("sum", "best", "last", "where", "count", "bits") if self.chance(0.7)
         )

@@ -83,7 +83,12 @@ Value allHold(const Constraints& constraints, Arena& arena);
 struct Interval {
   Value lower;
   Value upper;
+
+  Value length() const { return normalized(upper - lower); }
 };
+
+/// The number of iterations of a loop with step 1, if positive.
+inline Value tripsOf(const For* loop) { return Interval{loop->lower(), loop->upper()}.length(); }
 
 /// The bounds that the constraints put on `variable`. Nothing if a side is open.
 std::optional<Interval> boundsOf(Variable* variable, const Constraints& constraints);

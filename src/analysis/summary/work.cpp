@@ -30,9 +30,28 @@ bool looksVectorizable(const For* loop) {
          }) == nullptr;
 }
 
+/// Whether `expr` can differ between two iterations of the loop over `index`, with the loops inside
+/// it at the same point.
+bool movesWith(const Expr* expr, const Variable* index) {
+  const Node* loop = index->parent();
+  return findNode(expr, [&](Node* node) {
+           const Variable* variable = variableOf(node);
+           if (variable == nullptr || variable == index || is<For>(variable->parent()) ||
+               loop == nullptr)
+             return variable == index;
+           if (!isWithin(variable, loop))
+             return isScalar(variable->type()) && findNode(loop, [&](Node* use) {
+                                                    return variableOf(use) == variable &&
+                                                           roleOf(as<Expr>(use)) == Role::Written;
+                                                  }) != nullptr;
+           const Expr* value = onlyValueOf(variable);
+           return value == nullptr || movesWith(value, index);
+         }) != nullptr;
+}
+
 using TripCounter = std::function<Value(const For*)>;
 
-Value scaledWork(const Stmt* loop, const TripCounter& tripsOf) {
+Value scaledWork(const Stmt* loop, const TripCounter& countTrips) {
   const auto* counted = as<For>(loop);
   const Block* body = loop->blocks()[0];
   const std::int64_t own =
@@ -40,10 +59,11 @@ Value scaledWork(const Stmt* loop, const TripCounter& tripsOf) {
   Value each =
       Builder(loop).integer(counted && looksVectorizable(counted) ? own : own * kTypicalLanes);
   walk(body, [&](Node* node) {
-    if (is<For, Loop>(node)) each = scaledWork(as<Stmt>(node), tripsOf) + each;
+    if (is<For, Loop>(node)) each = scaledWork(as<Stmt>(node), countTrips) + each;
     return !is<For, Loop>(node);
   });
-  return saturatingProduct(counted ? tripsOf(counted) : Builder(loop).integer(kGuessedTrips), each);
+  return saturatingProduct(counted ? countTrips(counted) : Builder(loop).integer(kGuessedTrips),
+                           each);
 }
 
 /// The least length of a declared array that `loop` walks through.
@@ -87,8 +107,8 @@ std::int64_t operationsIn(const Node* node) {
 Value workOf(const For* loop) {
   const AffineScope scope(loop);
   const Builder b(loop);
-  const auto tripsOf = [&](const For* inner) -> Value {
-    if (inner == loop) return maximum(normalized(inner->upper() - Value(inner->lower())), 0);
+  const auto countTrips = [&](const For* inner) -> Value {
+    if (inner == loop) return maximum(tripsOf(inner), 0);
     const Domain domain = scope.domainOf(inner);
     const Value span = Value(inner->upper()) - inner->lower();
     const auto range = rangeOf(span, domain, scope);
@@ -96,14 +116,13 @@ Value workOf(const For* loop) {
     const bool varies = !equalTrees(range->least, range->greatest);
     return maximum(varies ? range->greatest / 2 : range->greatest, 0);
   };
-  return scaledWork(loop, tripsOf) / kScale;
+  return scaledWork(loop, countTrips) / kScale;
 }
 
 std::optional<std::int64_t> mostWorkOf(const For* loop) {
   bool isBounded = true;
   const Value work = scaledWork(loop, [&](const For* inner) {
-    std::optional<std::int64_t> trips =
-        constantOf(normalized(Value(inner->upper()) - inner->lower()));
+    std::optional<std::int64_t> trips = constantOf(tripsOf(inner));
     if (!trips) trips = lengthWalkedBy(inner);
     isBounded &= trips.has_value();
     return Builder(loop).integer(trips.value_or(0));
@@ -130,18 +149,12 @@ Stride strideOf(const Expr* place, const Variable* index, bool forwardOnly) {
   const Path path = pathOf(place);
   Stride stride = Stride::None;
   for (const Path::Step& step : path.steps) {
-    if (step.field != nullptr) continue;
+    if (step.field != nullptr || !movesWith(step.subscript, index)) continue;
     const auto position = polynomialOf(step.subscript);
     const bool isSteady =
-        position && std::ranges::none_of(position->variables(), [&](const Variable* variable) {
-          return is<Declare>(variable->parent()) && index->parent() &&
-                 isWithin(variable, index->parent());
+        position && std::ranges::none_of(position->variables(), [&](Variable* variable) {
+          return variable != index && movesWith(Value(variable), index);
         });
-    if (isSteady && !position->mentions(index)) continue;
-    if (!isSteady && !mentions(step.subscript, index) && index->parent() &&
-        isInvariant(step.subscript, changedVariables(index->parent()))) {
-      continue;
-    }
     const bool isUnit = isSteady && &step == &path.steps.back() &&
                         (position->coefficientOf(index) == 1 ||
                          (!forwardOnly && position->coefficientOf(index) == -1));

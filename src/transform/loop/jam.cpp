@@ -94,7 +94,7 @@ For* overStrips(For* loop, const Value& width, const std::function<Statements(Va
   Variable* number = b.variable(loop->index()->name() + "_strip");
   Statements body;
   const Value first = b.let(body, "first", Value(loop->lower()) + Value(number) * width);
-  const Value count = ceilDivide(normalized(Value(loop->upper()) - loop->lower()), width);
+  const Value count = ceilDivide(tripsOf(loop), width);
   for (Stmt* stmt : strip(first)) body.push_back(stmt);
   For* strips = b.loop(number, 0, count, body);
   strips->setAnnotations(loop->annotations());

@@ -181,7 +181,7 @@ Statements splitAt(For* loop, const Value& point) {
 
 void unrollFully(For* loop) {
   Statements copies;
-  const std::int64_t count = constantOf(normalized(Value(loop->upper()) - loop->lower())).value();
+  const std::int64_t count = constantOf(tripsOf(loop)).value();
   for (std::int64_t at = 0; at < count; at += loop->step()) {
     Block* body = clone(loop->body());
     substitute(body, loop->index(), Value(loop->lower()) + at);

@@ -7,6 +7,7 @@
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
+#include "transform/loop/specialize.h"
 #include "transform/parallel/reductions.h"
 #include "transform/parallel/strategies.h"
 
@@ -103,7 +104,7 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
 }
 
 int parallelize(Function* function, PassContext& context) {
-  return versionNests(function, context, [](Workbench& bench) {
+  return versionNests(function, context, [&](Workbench& bench) {
     For* loop = bench.nest.loop;
     bench.leastWork = kWorkForThreads;
     const bool isShort = mostWorkOf(loop).value_or(kWorkForThreads) < kWorkForThreads / 4;
@@ -114,7 +115,14 @@ int parallelize(Function* function, PassContext& context) {
     if (onlyMovesBytes(loop) && enclosing<Loop>(bench.nest.original)) {
       throw Obstacle{"it only moves bytes, within another loop"};
     }
-    if (!planLoop(loop, bench, false)) throw obstacleOf(loop, bench);
+    const bool applies = bench.attempt(loop, [&](For* copy) {
+      const auto& sites = bench.context.analyses.get<CallSites>(bench.context.unit);
+      const std::vector<For*> versions = specializeForCallers(copy, function, sites);
+      if (versions.size() > 1) bench.tell(copy, "specialized for the constants that callers pass");
+      return std::ranges::count_if(
+                 versions, [&](For* version) { return planLoop(version, bench, false); }) > 0;
+    });
+    if (!applies) throw obstacleOf(loop, bench);
     if (bench.context.settings.reversesSchedule) reverseIndependentLoops(bench.region);
   });
 }

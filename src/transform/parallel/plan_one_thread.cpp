@@ -7,6 +7,7 @@
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
+#include "transform/loop/specialize.h"
 #include "transform/parallel/reductions.h"
 #include "transform/parallel/strategies.h"
 #include "transform/vector/lanes.h"
@@ -16,16 +17,22 @@ namespace {
 
 constexpr std::int64_t kJammedRows = 8;
 constexpr std::int64_t kLongestUnrolled = 4;
+constexpr std::int64_t kWidestWindow = 12;
 constexpr std::int64_t kTransposeTile = 32;
 constexpr std::int64_t kNarrowestStrip = 32;
 constexpr std::int64_t kWidestStrip = 256;
 constexpr std::int64_t kStrips = 16;
 
-std::optional<std::int64_t> tripsOf(const For* loop) {
-  return constantOf(normalized(Value(loop->upper()) - loop->lower()));
+bool isShort(const For* loop) {
+  return constantOf(tripsOf(loop)).value_or(INT64_MAX) <= kLongestUnrolled;
 }
 
-bool isShort(const For* loop) { return tripsOf(loop).value_or(INT64_MAX) <= kLongestUnrolled; }
+/// A loop over a few neighbours, such as from `-radius` to `radius`.
+bool isWindow(const For* loop) {
+  return constantOf(tripsOf(loop)).value_or(INT64_MAX) <= kWidestWindow ||
+         (!is<IntConstant>(loop->lower()) &&
+          constantOf(normalized(Value(loop->lower()) + loop->upper())) == 1);
+}
 
 bool jumpsAround(const Node* body, const For* loop) {
   return findNode(body, [&](Node* node) {
@@ -79,7 +86,7 @@ bool splitForVectors(For* loop, Workbench& bench, bool isTrial) {
 /// Whether the host is likely to leave an innermost loop scalar, or to run it slowly.
 bool isSlow(const Stmt* inner, Workbench& bench) {
   auto* loop = as<For>(inner);
-  if (loop == nullptr || jumpsAround(loop->body(), loop)) return true;
+  if (loop == nullptr || isWindow(loop) || jumpsAround(loop->body(), loop)) return true;
   VariableSet sums;
   for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate()))
     sums.insert(scalar.variable);
@@ -115,13 +122,13 @@ For* runSideBySide(For* loop, Workbench& bench) {
   }
   const bool isTuned = !bench.context.settings.isPortable;
   const bool isFree = isIndependent(loop, bench);
-  if (tripsOf(loop).value_or(kJammedRows) < kJammedRows) return nullptr;
+  if (constantOf(tripsOf(loop)).value_or(kJammedRows) < kJammedRows) return nullptr;
   if (depthOf(loop) > 1 ? !holdsSlowLoop(loop, bench) : !isSlow(loop, bench)) return nullptr;
 
   const std::vector<For*> inner = collect<For>(loop->body());
   const bool walksColumns =
       isFree && !holds<Loop>(loop) && std::ranges::any_of(inner, [&](const For* each) {
-        return depthOf(each) == 1 && jumpsAround(each->body(), each) &&
+        return depthOf(each) == 1 && !isWindow(each) && jumpsAround(each->body(), each) &&
                !jumpsAround(each->body(), loop) && !mentions(each->lower(), loop->index()) &&
                !mentions(each->upper(), loop->index());
       });
@@ -172,6 +179,18 @@ For* tileTranspose(For* loop, Workbench& bench) {
   return tiled;
 }
 
+/// Whether the loop walks along a row, with at most a window's loops inside it.
+bool isStencilRow(const For* loop, Workbench& bench) {
+  return !isShort(loop) && holds<Select, If>(loop) && collect<Expr>(loop).size() < 1500 &&
+         findNode(
+             loop->body(),
+             [&](Node* node) {
+               return isMemoryAccess(node) && !isLoad(node) &&
+                      strideOf(as<Expr>(node), loop->index()) == Stride::Unit;
+             }) &&
+         isIndependent(loop, bench);
+}
+
 bool suitsSimd(const For* loop) {
   return loop->step() == 1 && !holds<Call>(loop) && !isShort(loop) &&
          std::ranges::all_of(collect<Variable>(loop), isScalar, &Variable::type);
@@ -201,6 +220,10 @@ Improved planOneThread(For* original, Workbench& bench) {
 
 void planInnerLoops(const Stmt* stmt, Workbench& bench) {
   for (For* inner : outermost<For>(stmt)) {
+    if (For* middle = isStencilRow(inner, bench) ? peelBorders(inner) : nullptr) {
+      bench.tell(middle, "borders peeled");
+      inner = middle;
+    }
     inner = planOneThread(inner, bench).loop;
     if (depthOf(inner) == 1 && inner->schedule() == Schedule::Sequential && suitsSimd(inner))
       splitForVectors(inner, bench, false);

@@ -19,8 +19,6 @@ constexpr std::int64_t kFewestRowsPerTask = 64;
 // Register blocks take about this fraction of the cycles that the model gives plain loops.
 constexpr std::int64_t kSpeedUp = 8;
 
-Value lengthOf(const Interval& range) { return normalized(range.upper - range.lower); }
-
 /// The size of the fewest equal parts of at most `most`, rounded up to a multiple of `unit`.
 Value evenShare(const Value& length, const Value& most, std::int64_t unit) {
   return ceilDivide(ceilDivide(length, ceilDivide(length, most)), unit) * unit;
@@ -53,18 +51,18 @@ For* overTasks(const Contraction& contraction, const RegisterBlocks& blocks, Wor
 
   const Value width =
       b.let(sizes, "task_columns",
-            evenShare(lengthOf(columns), blocks.mostColumns(), blocks.blockColumns()));
-  const Value depth = b.let(sizes, "task_terms", evenShare(lengthOf(terms), blocks.mostTerms(), 1));
-  ranges.push_back({b.integer(0), ceilDivide(lengthOf(columns), width)});
+            evenShare(columns.length(), blocks.mostColumns(), blocks.blockColumns()));
+  const Value depth = b.let(sizes, "task_terms", evenShare(terms.length(), blocks.mostTerms(), 1));
+  ranges.push_back({b.integer(0), ceilDivide(columns.length(), width)});
   // Blocks lie at the same places for any number of threads, so the results are the same too.
   const Value workers = b.intrinsic(IntrinsicOp::Workers, indexType(rows.lower->arena()));
   const Value parts =
       ceilDivide((workers - 1) * (2 * kTasksPerWorker) + 1, maximum(volumeOf(ranges), 1));
-  const Value height = b.let(
-      sizes, "task_rows",
-      evenShare(lengthOf(rows), maximum(ceilDivide(lengthOf(rows), parts), kFewestRowsPerTask),
-                blocks.blockRows()));
-  ranges.push_back({b.integer(0), ceilDivide(lengthOf(rows), height)});
+  const Value height =
+      b.let(sizes, "task_rows",
+            evenShare(rows.length(), maximum(ceilDivide(rows.length(), parts), kFewestRowsPerTask),
+                      blocks.blockRows()));
+  ranges.push_back({b.integer(0), ceilDivide(rows.length(), height)});
 
   return b.loop("task", 0, volumeOf(ranges), [&](const Value& task) {
     Statements body;
@@ -75,7 +73,7 @@ For* overTasks(const Contraction& contraction, const RegisterBlocks& blocks, Wor
                       minimum(range.lower + (number + 1) * size, range.upper)};
     };
     For* overTerms =
-        b.loop("terms", 0, ceilDivide(lengthOf(terms), depth), [&](const Value& number) {
+        b.loop("terms", 0, ceilDivide(terms.length(), depth), [&](const Value& number) {
           return blocks.emit(part(rows, digits.back(), height),
                              part(columns, digits[digits.size() - 2], width),
                              part(terms, number, depth), width, depth, bench.scratch);
@@ -108,7 +106,7 @@ bool replaceByBlocks(For* root, Workbench& bench) {
   for (const auto& [range, least] : {std::pair(blocks->rowRange(), kFewestRows),
                                      std::pair(blocks->columnRange(), kFewestColumns),
                                      std::pair(blocks->termRange(), kFewestTerms)}) {
-    const Value isLongEnough = atLeast(lengthOf(range), takesAll ? 1 : least);
+    const Value isLongEnough = atLeast(range.length(), takesAll ? 1 : least);
     if (isConstant(isLongEnough, 0) || !isInvariant(range.lower, changed) ||
         !isInvariant(range.upper, changed))
       return false;

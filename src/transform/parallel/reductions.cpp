@@ -2,7 +2,6 @@
 
 #include "analysis/dataflow/liveness.h"
 #include "analysis/effects/library.h"
-#include "analysis/polynomial.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -140,8 +139,7 @@ class Chunker {
   }
 
   For* run() {
-    const Value count =
-        b_.let(before_, "count", maximum(normalized(Value(loop_->upper()) - loop_->lower()), 0));
+    const Value count = b_.let(before_, "count", maximum(tripsOf(loop_), 0));
     const Value chunks = b_.let(before_, "chunks", minimum(count, mostChunks_));
     const Value lower = loop_->lower();
     Statements body = start_;

@@ -1,7 +1,6 @@
 #include "transform/scalar/inductions.h"
 
-#include "analysis/effects/effects.h"
-#include "analysis/polynomial.h"
+#include "analysis/dependence/domain.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -86,8 +85,7 @@ int substituteInductions(For* loop) {
     Statements before;
     const Value start = b.let(before, variable->name() + "_start", variable);
     const Value first = b.let(before, "first", loop->lower());
-    const Value trips =
-        b.let(before, "trips", maximum(normalized(Value(loop->upper()) - loop->lower()), 0));
+    const Value trips = b.let(before, "trips", maximum(tripsOf(loop), 0));
     for (Stmt* stmt : before) loop->insertBefore(stmt);
     body->statements()[0]->insertBefore(
         b.assign(variable, induction->after(start, loop->index() - first)));

@@ -29,6 +29,48 @@ Type* widened(Type* type, std::int64_t lanes) {
   return array ? arrayOf(widened(array->element(), lanes), array->length()) : vectorOf(type, lanes);
 }
 
+/// The host converts well only between widths that differ by a factor of two.
+Value convertInSteps(const Value& value, Type* target) {
+  const auto* type = cast<VectorType>(value->type());
+  const std::int64_t from = bitsOf(type->element());
+  const std::int64_t to = bitsOf(target);
+  if (is<FloatType>(type->element())) {
+    return convertInSteps(convert(vectorOf(intType(target->arena()), type->lanes()), value),
+                          target);
+  }
+  const bool isLastStep = is<FloatType>(target) ? from >= 32 : from <= 2 * to && to <= 2 * from;
+  if (isLastStep) return convert(vectorOf(target, type->lanes()), value);
+  Type* next = integerType(target->arena(), from < to ? 2 * from : from / 2, true);
+  return convertInSteps(convert(vectorOf(next, type->lanes()), value), target);
+}
+
+/// Divides 32-bit lanes by one number, by multiplying with its reciprocal. That falls short by at
+/// most one, which the remainder shows.
+Value divideByShared(const Value& dividend, const Value& divisor, Statements& out) {
+  const Builder b(dividend.get());
+  Arena& arena = dividend->arena();
+  const std::int64_t lanes = cast<VectorType>(dividend->type())->lanes();
+  Type* narrow = vectorOf(integerType(arena, 32, false), lanes);
+  Type* wide = vectorOf(integerType(arena, 64, false), lanes);
+  const bool isSigned = isSignedInteger(divisor->type());
+  const Value isNegative = b.let(
+      out, "is_negative", reinterpret(narrow, isSigned ? less(dividend, 0) : splat(narrow, 0)));
+  const Value top = b.let(out, "magnitude",
+                          binary(BitXor, reinterpret(narrow, dividend), isNegative) - isNegative);
+  const Value bottom = b.let(out, "magnitude", maximum(toIndex(divisor), 0 - toIndex(divisor)));
+  const Value reciprocal = splat(wide, convert(laneOf(wide), b.integer(UINT32_MAX) / bottom));
+  const Value guess = b.let(
+      out, "quotient", convert(narrow, binary(ShiftRight, convert(wide, top) * reciprocal, 32)));
+  const Value step = splat(narrow, convert(laneOf(narrow), bottom));
+  const Value quotient = guess - reinterpret(narrow, atLeast(top - guess * step, step));
+  const Value flips =
+      b.let(out, "flips",
+            binary(BitXor, isNegative,
+                   splat(narrow, convert(laneOf(narrow), 0 - less(toIndex(divisor), 0)))));
+  return b.let(out, "quotient",
+               reinterpret(dividend->type(), binary(BitXor, quotient, flips) - flips));
+}
+
 bool isArithmetic(const Expr* expr) { return is<Binary>(expr) && is<FloatType>(expr->type()); }
 
 }  // namespace
@@ -45,7 +87,11 @@ LaneExpressions::LaneExpressions(const For* loop, const Divergence& divergence, 
 
 bool LaneExpressions::supports(const Expr* expr) {
   if (bitsOf(expr->type()) != 32 && bitsOf(expr->type()) != 64) {
-    return isMemoryAccess(expr) && is<IntegerType>(expr->type()) && is<Convert>(expr->parent());
+    // Narrow integers are only loaded and widened, or narrowed and stored.
+    const bool isStored =
+        is<Assign>(expr) || (is<Assign>(expr->parent()) && is<Convert, Index, Member>(expr));
+    return is<IntegerType>(expr->type()) && !isBoolean(expr->type()) &&
+           (isStored || (isMemoryAccess(expr) && is<Convert>(expr->parent())));
   }
   if (const auto* select = as<Select>(expr)) return select->whenTrue() != nullptr;
   if (const auto* unary = as<Unary>(expr)) return unary->op() <= UnaryOp::Not;
@@ -177,7 +223,12 @@ Value LaneExpressions::operation(const Binary* expr, const Mask& mask, Statement
   const bool isInteger = is<IntegerType>(expr->type());
   if (isInteger && (expr->op() == Divide || expr->op() == Remainder) &&
       constantOf(expr->right()).value_or(0) <= 0) {
-    return eachLane(expr, mask);
+    if (mask || bitsOf(expr->type()) != 32 || divergence_.varies(expr->right()))
+      return eachLane(expr, mask);
+    const Value dividend = b_.let(out, "dividend", vector(expr->left(), mask, out));
+    const Value divisor = b_.let(out, "divisor", expr->right());
+    const Value quotient = divideByShared(dividend, divisor, out);
+    return expr->op() == Divide ? quotient : dividend - quotient * splat(dividend->type(), divisor);
   }
   Value left = vector(expr->left(), mask, out);
   Value right = convert(left->type(), vector(expr->right(), mask, out));
@@ -192,9 +243,13 @@ Value LaneExpressions::operation(const Binary* expr, const Mask& mask, Statement
 }
 
 Value LaneExpressions::conversion(const Convert* expr, const Mask& mask, Statements& out) {
-  if (bitsOf(expr->operand()->type()) < 32) return eachLane(expr, mask);
+  const bool isNarrow = bitsOf(expr->operand()->type()) < 32 || bitsOf(expr->type()) < 32;
+  const bool isContiguous = !mask && (!isMemoryAccess(expr->operand()) ||
+                                      strideOf(expr->operand(), index_, true) == Stride::Unit);
+  if (isNarrow && !isContiguous) return eachLane(expr, mask);
   const Value operand = vector(expr->operand(), mask, out);
   const bool canRaise = is<FloatType>(expr->type()) || is<FloatType>(expr->operand()->type());
+  if (isNarrow) return convertInSteps(operand, expr->type());
   return convert(vectorOf(expr->type(), lanes_), canRaise ? zeroed(operand, mask) : operand);
 }
 

@@ -8,8 +8,6 @@
 namespace weft {
 namespace {
 
-Value lengthOf(const Interval& range) { return normalized(range.upper - range.lower); }
-
 /// The indices from `first` to `last` of a block, along one axis.
 struct Side {
   Variable* index;
@@ -92,7 +90,7 @@ class BlockEmitter {
  private:
   For* overPanels(const Interval& range, const For* loop, std::int64_t size,
                   const std::function<Statements(const Side&, const Value&)>& make) {
-    return b_.loop("panel", 0, ceilDivide(lengthOf(range), size), [&](const Value& panel) {
+    return b_.loop("panel", 0, ceilDivide(range.length(), size), [&](const Value& panel) {
       Statements body;
       Variable* first = b_.let(body, loop->index()->name() + "_first", range.lower + panel * size);
       Variable* last = b_.let(body, loop->index()->name() + "_last",
@@ -104,7 +102,7 @@ class BlockEmitter {
 
   Value columnPanel(const Value& panel) const {
     return Value(packedColumns_) +
-           panel * lengthOf(terms_) * (width_ * std::ssize(product_.columnOperands));
+           panel * terms_.length() * (width_ * std::ssize(product_.columnOperands));
   }
 
   /// `expr` at one point. The sum indices are declared in `out`, since they take divisions to find.
@@ -337,7 +335,7 @@ std::vector<Value> digitsOf(const Value& number, const std::vector<Interval>& ra
   std::vector<Value> digits;
   Value rest = number;
   for (std::size_t at = ranges.size(); at-- > 0;) {
-    const Value length = maximum(lengthOf(ranges[at]), 1);
+    const Value length = maximum(ranges[at].length(), 1);
     digits.insert(digits.begin(), ranges[at].lower + (at == 0 ? rest : rest % length));
     rest = rest / length;
   }
@@ -347,7 +345,7 @@ std::vector<Value> digitsOf(const Value& number, const std::vector<Interval>& ra
 Value volumeOf(const std::vector<Interval>& ranges) {
   Value volume = 1;
   for (const Interval& range : ranges)
-    volume = saturatingProduct(volume, maximum(lengthOf(range), 0));
+    volume = saturatingProduct(volume, maximum(range.length(), 0));
   return volume;
 }
 
