@@ -90,11 +90,4 @@ static __inline__ void weft_resume(const struct weft_environment* caller) {
   *weft_errno_location() = (int)(caller->error & 0xffffffffUL);
 }
 
-#ifdef _OPENMP
-extern int weft_omp_rank(void) __asm__("omp_get_thread_num");
-#define weft_rank() weft_omp_rank()
-#else
-#define weft_rank() 0
-#endif
-
 #endif

@@ -36,7 +36,7 @@ target_compile_definitions(weft_frontend_c PRIVATE WEFT_CLANG_HEADERS="${WEFT_LL
 target_compile_options(weft_frontend_c PRIVATE -O1 -Wno-nonnull)
 
 weft_layer(emit emit weft_analysis)
-foreach(part arithmetic environment threads memory)
+foreach(part arithmetic environment threads memory openmp)
   set(header ${PROJECT_SOURCE_DIR}/runtime/${part}.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
   file(READ ${header} text)

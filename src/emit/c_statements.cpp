@@ -169,7 +169,7 @@ void CPrinter::emitFor(const For* loop) {
     return;
   }
   const std::string condition =
-      loop->work() ? format(" if(weft_threads_pay({}))", assigned(loop->work())) : "";
+      loop->work() ? format(" if(weft_use_threads({}))", assigned(loop->work())) : "";
   std::string clauses;
   for (const Reduction* reduction : loop->reductions()) {
     clauses += format(" reduction({} : {})", reductionName(reduction->op()),

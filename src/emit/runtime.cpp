@@ -14,6 +14,9 @@ constexpr std::string_view kEnvironment =
 constexpr std::string_view kThreads =
 #include "runtime/threads.inc"
     ;
+constexpr std::string_view kOpenMp =
+#include "runtime/openmp.inc"
+    ;
 constexpr std::string_view kMemory =
 #include "runtime/memory.inc"
     ;
@@ -33,7 +36,7 @@ bool needs(std::string_view code, std::string_view part) {
 std::string runtimeFor(std::string_view code) {
   std::string text;
   // A part may use those after it in this list.
-  for (const std::string_view part : {kMemory, kThreads, kEnvironment, kArithmetic}) {
+  for (const std::string_view part : {kOpenMp, kMemory, kThreads, kEnvironment, kArithmetic}) {
     if (needs(code, part) || needs(text, part)) text.insert(0, std::string(part) + "\n");
   }
   return text;

@@ -46,6 +46,7 @@ inline Value operator+(const Value& a, const Value& b) { return binary(BinaryOp:
 inline Value operator-(const Value& a, const Value& b) { return binary(BinaryOp::Subtract, a, b); }
 inline Value operator-(const Value& a, Expr* b) { return a - Value(b); }
 inline Value operator-(Expr* a, const Value& b) { return Value(a) - b; }
+inline Value operator-(const Value& a) { return binary(BinaryOp::Subtract, Value(0), a); }
 inline Value operator*(const Value& a, const Value& b) { return binary(BinaryOp::Multiply, a, b); }
 inline Value operator/(const Value& a, const Value& b) { return binary(BinaryOp::Divide, a, b); }
 inline Value operator%(const Value& a, const Value& b) { return binary(BinaryOp::Remainder, a, b); }

@@ -89,10 +89,10 @@ class RangeFinder {
     if (expr->op() == BitAnd && constant >= 0) return Range{b.integer(0), b.integer(constant)};
     const auto left = find(expr->left());
     if (expr->op() == Remainder && right) {
-      const Value most = maximum(right->greatest, 0 - right->least) - 1;
+      const Value most = maximum(right->greatest, -right->least) - 1;
       return Range{isUnsigned ? b.integer(0)
-                   : left     ? maximum(0 - most, minimum(left->least, 0))
-                              : 0 - most,
+                   : left     ? maximum(-most, minimum(left->least, 0))
+                              : -most,
                    most};
     }
     if (!left || !right) return std::nullopt;

@@ -106,7 +106,7 @@ Value IslNames::valueOf(const isl::ast_expr& expr) {
   const auto operation = expr.as<isl::ast_expr_op>();
   const isl_ast_expr_op_type type = isl_ast_expr_op_get_type(expr.get());
   Value result = valueOf(operation.arg(0));
-  if (type == isl_ast_expr_op_minus) return normalized(0 - result);
+  if (type == isl_ast_expr_op_minus) return normalized(-result);
   if (type == isl_ast_expr_op_cond || type == isl_ast_expr_op_select) {
     return choose(result, valueOf(operation.arg(1)), valueOf(operation.arg(2)));
   }

@@ -134,7 +134,7 @@ class Outliner {
         b_.let(steps, "scratch", call(provided("weft_allocate", address_, size), size));
     steps.push_back(Require::make(arena_, unequal(toIndex(memory), 0)));
     const Value bytes = convert(pointerTo(integerType(arena_, 8, false)), memory);
-    const Value padding = binary(BinaryOp::BitAnd, 0 - toIndex(memory), kScratchAlignment - 1);
+    const Value padding = binary(BinaryOp::BitAnd, -toIndex(memory), kScratchAlignment - 1);
     auto offset = offsets.begin();
     for (const Buffer* buffer : scratch->buffers()) {
       Variable* pointer = buffer->pointer();

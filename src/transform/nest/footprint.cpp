@@ -72,9 +72,15 @@ std::vector<Footprint> footprintsOf(const Nest& nest, const std::vector<Access>&
     known->accesses.push_back(&access);
   }
   for (const Nest::Promoted& scalar : nest.promoted) {
-    const bool isDeclared = scalar.isVariable || !is<PointerType>(scalar.root->type());
-    footprints.push_back(
-        {scalar.root, isDeclared, scalar.isWritten, unqualified(scalar.type), {}, scalar.address});
+    const Path path = pathOf(scalar.place);
+    const bool isDeclared = path.steps.empty() || !is<PointerType>(path.root->type());
+    footprints.push_back({path.root,
+                          isDeclared,
+                          scalar.isWritten,
+                          unqualified(scalar.place->type()),
+                          {},
+                          scalar.address,
+                          path});
   }
   return footprints;
 }

@@ -18,6 +18,7 @@ struct Footprint {
   /// Empty for a scalar that the nest keeps a copy of.
   std::vector<const Access*> accesses = {};
   Variable* scalarAddress = nullptr;
+  Path scalarPath = {};
 
   /// Whether it consists of rows that are found through a table of pointers.
   bool hasRows() const { return !accesses.empty() && accesses[0]->path.lastLoad > 0; }

@@ -101,9 +101,9 @@ For* mainLoopOf(const Nest& nest) {
 }
 
 void substituteAllInductions(const Nest& nest) {
-  std::vector<For*> loops = collect<For>(nest.block);
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    if (isWithin(*loop, nest.block) && substituteInductions(*loop) > 0)
+  const std::vector<For*> loops = collect<For>(nest.block);
+  for (For* loop : std::views::reverse(loops)) {
+    if (isWithin(loop, nest.block) && substituteInductions(loop) > 0)
       simplifyScalars(nest.block, Overlap::RuledOut);
   }
 }

@@ -13,10 +13,7 @@ namespace weft {
 struct Nest {
   /// A scalar in memory that the nest works on a copy of. Nothing else may overlap it.
   struct Promoted {
-    /// The variable that it is reached from, or is.
-    Variable* root;
-    bool isVariable;
-    Type* type;
+    Expr* place;
     /// Holds its address.
     Variable* address;
     bool isWritten;

@@ -75,7 +75,7 @@ class OverlapTester {
     }
     if (first != second && (haveDifferentTypes(a, b) || areRestricted(a, b) || areRestricted(b, a)))
       return;
-    if (first != second && startsObject(a) && startsObject(b))
+    if (a.root != b.root && startsObject(a) && startsObject(b))
       return require(unequal(startOf(a), startOf(b)));
     const Footprint& vague = extents_[first] ? b : a;
     const Expr* place = (vague.accesses.empty() ? &vague == &a ? b : a : vague).accesses[0]->place;
@@ -91,9 +91,13 @@ class OverlapTester {
   void require(const Value& condition) { conditions_.push_back(Require::make(arena_, condition)); }
 
   bool areDistinctVariables(const Footprint& a, const Footprint& b) const {
-    // The parts of one array were told apart when a scalar was taken out of it.
-    if (a.root == b.root && a.isDeclared == b.isDeclared && !a.hasRows() && !b.hasRows())
-      return true;
+    if (a.root == b.root && a.isDeclared == b.isDeclared && !a.hasRows() && !b.hasRows()) {
+      // `b` is a scalar that was taken out of the array.
+      if (a.accesses.empty()) return areEvidentlyApart(a.scalarPath, b.scalarPath);
+      return std::ranges::all_of(a.accesses, [&](const Access* access) {
+        return (!access->isWrite && !b.isWritten) || areEvidentlyApart(access->path, b.scalarPath);
+      });
+    }
     const auto isOutOfReach = [&](const Footprint& one) {
       return one.isDeclared && !one.root->isHidden() && !objects_.isReachable(one.root);
     };
@@ -153,9 +157,9 @@ class OverlapTester {
                         b_.assign(Value(intervals)[3 * count + 2], footprints_[number].isWritten),
                         b_.assign(count, count + 1)};
       Value rows = b_.integer(1);
-      for (auto level = extent.rowIndices.rbegin(); level != extent.rowIndices.rend(); ++level) {
-        const auto& [least, greatest] = level->second;
-        add = {b_.loop(level->first, least, greatest + 1, add)};
+      for (const auto& [index, range] : std::views::reverse(extent.rowIndices)) {
+        const auto& [least, greatest] = range;
+        add = {b_.loop(index, least, greatest + 1, add)};
         rows = saturatingProduct(rows, maximum(greatest - least + 1, 0));
       }
       fill.insert(fill.end(), add.begin(), add.end());

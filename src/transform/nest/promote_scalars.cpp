@@ -26,10 +26,9 @@ Stmt* storeIfChanged(const Value& place, const Value& value) {
 /// Declares a variable for the overlap test. The scalar passes leave special variables alone.
 Stmt* recordAddress(Nest& nest, Expr* place, bool isWritten) {
   const Builder b(place);
-  Variable* root = pathOf(place).root;
-  Variable* address = b.variable(root->name() + "_address");
+  Variable* address = b.variable(pathOf(place).root->name() + "_address");
   address->setIsSpecial(true);
-  nest.promoted.push_back({root, is<VariableRef>(place), place->type(), address, isWritten});
+  nest.promoted.push_back({clone(place), address, isWritten});
   return b.declare(address, toIndex(addressOf(place)));
 }
 

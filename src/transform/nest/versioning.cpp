@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
 #include <set>
 
 #include "analysis/effects/library.h"
@@ -26,6 +27,20 @@ bool hasPragma(const Loop* loop, std::string_view text) {
     return is<Note>(annotation) && as<Note>(annotation)->name() == "pragma" &&
            as<Note>(annotation)->value().starts_with(text);
   });
+}
+
+/// Extraction prepares values that the tests and the transformed loop may turn out not to need.
+void removeUnusedDeclarations(const Block* fast) {
+  VariableSet used;
+  const Statements steps = fast->statements();
+  for (Stmt* step : std::views::reverse(steps)) {
+    const auto* declare = as<Declare>(step);
+    if (declare != nullptr && !used.contains(declare->variable())) {
+      step->detach();
+      continue;
+    }
+    for (const Variable* variable : freeVariables(step)) used.insert(variable);
+  }
 }
 
 class Versioner {
@@ -147,6 +162,7 @@ class Versioner {
                            ? Builder(loop).truth(true)
                            : atLeast(work, maximum(4 * test.work, bench.leastWork));
     assemble(bench, pays, test.steps);
+    removeUnusedDeclarations(nest.block);
 
     auto* versioned = Versioned::make(loop->arena(), nest.block, Builder(loop).block());
     loop->replaceWith(versioned);

@@ -63,8 +63,7 @@ class Widener {
                  : std::nullopt;
     }
     const std::size_t earlierClaims = claims.size();
-    const auto result =
-        is<Convert>(expr) ? converted(as<Convert>(expr), claims) : combined(expr, claims);
+    auto result = is<Convert>(expr) ? converted(as<Convert>(expr), claims) : combined(expr, claims);
     if (result || !isInvariant(expr, changed_) || !isHarmless(expr)) return result;
     claims.resize(earlierClaims);
     const bool isHuge = bitsOf(type) == 64 && !isSignedInteger(type);
@@ -108,7 +107,7 @@ class Widener {
     Constraints claims;
     const auto residue = residueOf(expr, claims);
     if (!residue) return std::nullopt;
-    const Polynomial value =
+    Polynomial value =
         isAddress && residue->bits == 64 ? residue->value : settled(*residue, expr->type(), claims);
     const auto couldHold = [&](const Polynomial& claim) {
       return nest_.couldRequireAt(expr, claim);

@@ -112,6 +112,10 @@ int parallelize(Function* function, PassContext& context) {
       throw Obstacle{
           format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
     }
+    for (const Variable* variable : freeVariables(loop)) {
+      if (!variable->isThreadLocal() || !bench.context.settings.isPortable) continue;
+      throw Obstacle{format("'{}' would name another array on each thread", variable->name())};
+    }
     if (onlyMovesBytes(loop) && enclosing<Loop>(bench.nest.original)) {
       throw Obstacle{"it only moves bytes, within another loop"};
     }

@@ -32,7 +32,8 @@ bool isDeadOutside(const Variable* array, const Loop* nest) {
 
 /// Loads the bounds that an iteration looks up, such as `item[i].length`, once at its start. The
 /// rest of the body goes into a block of its own, for which those are parameters.
-Block* nameLookedUpBounds(For* loop, const Dependences& dependences) {
+Block* nameLookedUpBounds(For* loop, const Dependences& dependences, const Block* region) {
+  const std::vector<Access> everywhere = accessesIn(region, AffineScope(region));
   const Builder b(loop);
   const VariableSet local = changedVariables(loop->body());
   std::vector<Expr*> lookUps;
@@ -44,8 +45,7 @@ Block* nameLookedUpBounds(For* loop, const Dependences& dependences) {
     if (is<For>(access.statement) && access.statement->parent() == loop->body() &&
         access.isExact() &&
         access.domain.constraints == dependences.scope().domainOf(loop->body()).constraints &&
-        isInvariant(access.place, local) &&
-        std::ranges::none_of(dependences.accesses(), canChangeIt)) {
+        isInvariant(access.place, local) && std::ranges::none_of(everywhere, canChangeIt)) {
       lookUps.push_back(clone(access.place));
     }
   }
@@ -90,7 +90,7 @@ Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
   if (!isOnlySubscripted || !loopsAround(loop).empty()) return nullptr;
   auto* rest = as<Block>(loop->body()->statements().back());
   if (rest == nullptr || findNote(rest, "after bounds") == nullptr) {
-    rest = nameLookedUpBounds(loop, Dependences(loop, bench.solver));
+    rest = nameLookedUpBounds(loop, Dependences(loop, bench.solver), bench.region);
     rest->addToAnnotations(Note::make(loop->arena(), "after bounds", ""));
   }
   const AffineScope scope(rest);
@@ -123,7 +123,9 @@ Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
   for (const Constraints& condition : *cases)
     isExposed = either(isExposed, allHold(condition, loop->arena()));
   if (mentions(isExposed, loop->index())) return nullptr;
-  if (!writesTheSame && !isDeadOutside(array, bench.nest.original)) return nullptr;
+  // In an exposed case, a later run of the nest would read what this one leaves.
+  const bool mayRunAgain = !cases->empty() && enclosing<Loop>(bench.nest.original) != nullptr;
+  if (!writesTheSame && (mayRunAgain || !isDeadOutside(array, bench.nest.original))) return nullptr;
 
   if (isInvariant(isExposed, changed)) {
     bench.nest.require(logicalNot(isExposed));

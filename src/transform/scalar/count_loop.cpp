@@ -80,7 +80,7 @@ struct Span {
   Value requirement;
 };
 
-std::optional<Span> spanOf(const Induction& induction, std::int64_t step, Test test,
+std::optional<Span> spanOf(const Induction& induction, std::int64_t step, const Test& test,
                            bool testsFirst) {
   Variable* counter = induction.variable;
   const Builder b(counter);

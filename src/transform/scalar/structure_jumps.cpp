@@ -82,8 +82,8 @@ Block* switchAsBranches(const Switch* choice, Expr* value) {
   }
   const auto fallback = std::ranges::find(arms, true, &Arm::isDefault);
   Statements chain = fallback == arms.end() ? Statements() : fallback->body;
-  for (auto arm = arms.rbegin(); arm != arms.rend(); ++arm) {
-    if (!arm->isDefault) chain = {b.when(arm->matches, arm->body, chain)};
+  for (const Arm& arm : std::views::reverse(arms)) {
+    if (!arm.isDefault) chain = {b.when(arm.matches, arm.body, chain)};
   }
   return b.block(chain);
 }

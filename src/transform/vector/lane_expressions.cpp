@@ -57,7 +57,7 @@ Value divideByShared(const Value& dividend, const Value& divisor, Statements& ou
       out, "is_negative", reinterpret(narrow, isSigned ? less(dividend, 0) : splat(narrow, 0)));
   const Value top = b.let(out, "magnitude",
                           binary(BitXor, reinterpret(narrow, dividend), isNegative) - isNegative);
-  const Value bottom = b.let(out, "magnitude", maximum(toIndex(divisor), 0 - toIndex(divisor)));
+  const Value bottom = b.let(out, "magnitude", maximum(toIndex(divisor), -toIndex(divisor)));
   const Value reciprocal = splat(wide, convert(laneOf(wide), b.integer(UINT32_MAX) / bottom));
   const Value guess = b.let(
       out, "quotient", convert(narrow, binary(ShiftRight, convert(wide, top) * reciprocal, 32)));
@@ -66,7 +66,7 @@ Value divideByShared(const Value& dividend, const Value& divisor, Statements& ou
   const Value flips =
       b.let(out, "flips",
             binary(BitXor, isNegative,
-                   splat(narrow, convert(laneOf(narrow), 0 - less(toIndex(divisor), 0)))));
+                   splat(narrow, convert(laneOf(narrow), -less(toIndex(divisor), 0)))));
   return b.let(out, "quotient",
                reinterpret(dividend->type(), binary(BitXor, quotient, flips) - flips));
 }

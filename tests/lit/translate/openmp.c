@@ -11,7 +11,7 @@ static double a[N][N], c[N][N];
 static int counts[1000000];
 
 // CHECK: {{^}}long total(const int *v, int n) {
-// CHECK: #pragma omp parallel for if(weft_threads_pay({{.*}})) reduction(+ : [[SUM:sum_[0-9]]])
+// CHECK: #pragma omp parallel for if(weft_use_threads({{.*}})) reduction(+ : [[SUM:sum_[0-9]]])
 // CHECK-NEXT: for (long [[I:i_[0-9]]] = 0; [[I]] < n; [[I]]++) {
 // CHECK-NEXT: [[SUM]] += v{{\[}}[[I]]];
 // CHECK: {{^ *}}for (int i = 0; i < n; i++) sum += v[i]; } } /* kept */
