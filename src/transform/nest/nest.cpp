@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "analysis/dependence/dependences.h"
 #include "analysis/summary/ranges.h"
 #include "ir/queries.h"

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"

@@ -1,5 +1,7 @@
 #include "transform/scalar/structure_jumps.h"
 
+#include <ranges>
+
 #include "ir/builder.h"
 #include "ir/walk.h"
 #include "pass/report.h"
