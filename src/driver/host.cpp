@@ -164,9 +164,7 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
 }
 
 Words Host::levelForKernels() const {
-  const Words level = {command_.last({"-O"}) == "-Ofast" ? "-Ofast" : "-O3", "-fno-openmp"};
-  // gcc 12's own unroll-and-jam reorders rows that overlap.
-  return defines("__clang__") ? level : level + Words{"-fno-loop-unroll-and-jam"};
+  return {command_.last({"-O"}) == "-Ofast" ? "-Ofast" : "-O3", "-fno-openmp"};
 }
 
 Words Host::flagsForGeneratedCode() const {
@@ -179,7 +177,10 @@ Words Host::flagsForGeneratedCode() const {
     flags.emplace_back("-ffp-contract=off");
   }
   // gcc's tuning for AMD splits the multiply-adds of an accumulator, which halves a register block.
-  return flags + Words{"--param=avoid-fma-max-bits=0"};
+  flags.emplace_back("--param=avoid-fma-max-bits=0");
+  // With each of these on, gcc 12 has compiled a correct kernel into a wrong one.
+  return flags + Words{"-fno-loop-unroll-and-jam", "-fno-loop-interchange",
+                       "-fno-delete-null-pointer-checks"};
 }
 
 }  // namespace weft

@@ -219,7 +219,7 @@ class Outliner {
     const std::string name = fmt::format("{}_loop{}", name_, ++parts_);
     Type* nothing = VoidType::make(arena_);
     Function* worker = define(name + "_body", nothing, parametersOf(captures), body);
-    worker->setAttributes("__attribute__((noinline))");
+    worker->setAttributes("__attribute__((noipa, noinline))");
 
     std::vector<Variable*> received = controls();
     Variable* slots = b_.variable("arguments", pointerTo(address_));
