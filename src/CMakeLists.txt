@@ -35,6 +35,19 @@ target_link_libraries(weft_frontend_c PRIVATE ${CLANG_LIBRARY} ${LLVM_LIBRARY})
 target_compile_definitions(weft_frontend_c PRIVATE WEFT_CLANG_HEADERS="${WEFT_LLVM}/lib/clang/19/include")
 target_compile_options(weft_frontend_c PRIVATE -O1 -Wno-nonnull)
 
+weft_layer(frontend_fortran frontend/fortran weft_analysis)
+file(GLOB flang_readers frontend/fortran/flang/*.cpp)
+# Flang's headers are C++17, and slow to optimize.
+set_source_files_properties(${flang_readers} PROPERTIES COMPILE_OPTIONS "-std=c++17;-O0")
+target_include_directories(weft_frontend_fortran SYSTEM PRIVATE ${WEFT_LLVM}/include)
+target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1
+                           WEFT_FLANG_MODULES="${WEFT_LLVM}/include/flang")
+target_compile_options(weft_frontend_fortran PRIVATE -O1 -fvisibility=hidden)
+target_link_directories(weft_frontend_fortran PRIVATE ${WEFT_LLVM}/lib)
+target_link_libraries(weft_frontend_fortran PRIVATE FortranSemantics FortranEvaluate FortranParser
+                      FortranCommon FortranDecimal ${LLVM_LIBRARY})
+target_link_options(weft_frontend_fortran PRIVATE -Wl,--exclude-libs,ALL)
+
 weft_layer(emit emit weft_analysis)
 foreach(part arithmetic environment threads memory openmp)
   set(header ${PROJECT_SOURCE_DIR}/runtime/${part}.h)
@@ -46,4 +59,4 @@ endforeach()
 weft_layer(driver driver weft_transform weft_emit)
 target_link_libraries(weft_driver PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(weft_driver PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-add_dependencies(weft_driver weft_frontend_c)
+add_dependencies(weft_driver weft_frontend_c weft_frontend_fortran)

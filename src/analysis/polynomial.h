@@ -45,7 +45,9 @@ class Polynomial {
     return left + right * -1;
   }
   friend bool operator==(const Polynomial& left, const Polynomial& right) {
-    return (left - right).terms_.empty();
+    return std::ranges::is_permutation(left.terms_, right.terms_, [](const Term& a, const Term& b) {
+      return a.coefficient == b.coefficient && std::ranges::is_permutation(a.factors, b.factors);
+    });
   }
 
   /// An expression of the index type.

@@ -5,11 +5,15 @@
 #include <iostream>
 
 #include "driver/compile_commands.h"
+#include "driver/fortran_host.h"
 #include "driver/host.h"
 #include "driver/html_report.h"
 #include "driver/pipeline.h"
 #include "driver/reports.h"
 #include "emit/dependence_view.h"
+#include "emit/fortran_splice.h"
+#include "ir/link.h"
+#include "ir/queries.h"
 #include "ir/text_form.h"
 #include "support/text.h"
 
@@ -23,7 +27,10 @@ class Program {
           bool isWholeProgram) {
     if (request.files.empty()) throw InputError("no input files");
     const std::vector<Pass> passes = selectPasses(request.passes ? request.passes : defaultPasses);
-    for (const std::string& path : request.files) read(request, path, isWholeProgram);
+    for (const std::string& path : request.files) {
+      FileSet* added = read(request, path, isWholeProgram);
+      files == nullptr ? void(files = added) : link(files, added);
+    }
     settings.verifiesEachPass = true;
     settings.reversesSchedule = CommandLine(request.flags).weft.reversesSchedule;
     for (Unit* unit : files->units()) units.emplace_back(unit, runPasses(passes, unit, settings));
@@ -34,31 +41,49 @@ class Program {
   std::vector<std::pair<Unit*, Report>> units;
 
  private:
-  void read(const Request& request, const std::string& path, bool isWholeProgram) {
+  FileSet* read(const Request& request, const std::string& path, bool isWholeProgram) {
     const std::string contents = readFile(path);
     if (path.ends_with(".wir")) {
       if (files != nullptr) throw InputError({path}, "a .wir file must be the first input");
-      files = readTextForm(arena, path, contents);
-      return;
+      return readTextForm(arena, path, contents);
     }
     const Words recorded =
         request.database.empty() ? Words() : recordedFlags(request.database, path);
-    const CommandLine command(Words{"-O2"} + recorded + request.flags);
-    const Host host(command);
+    const std::string language = isFortran(languageOf(path)) ? languageOf(path) : "c";
+    SourceFile file{
+        CommandLine(Words{"-O2"} + recorded + request.flags, language == "c" ? "gcc" : "gfortran"),
+        path, language};
+    CommandLine& command = file.command;
+    // Module files go where they do no harm.
+    for (Argument& argument : command.arguments) {
+      if (const auto folder = argument.valueOf("-J")) argument.words = {"-I", *folder};
+    }
+    if (language != "c")
+      command.arguments.push_back({Purpose::Preprocessing, {"-J", modules_.path()}});
+    const Host host(file);
     if (!host.objection().empty())
       throw InputError({path}, "Weft cannot help, since " + host.objection());
-    if (files == nullptr) files = FileSet::make(arena, host.describeMachine(arena));
+
     // Without this, a function that Clang cannot parse would merely be opaque.
     const Outcome checked =
         Process(command.weft.host + command.wordsFor({Purpose::Preprocessing, Purpose::Code}) +
-                Words{"-w", "-fsyntax-only", "-xc", path})
+                Words{"-w", "-fsyntax-only"} + file.asInput())
             .finish();
     if (checked.status != 0) {
       std::cerr << checked.errors;
       throw InputError({path}, "the host compiler rejects this file");
     }
-    host.import(path, files, isWholeProgram);
+    auto* added = FileSet::make(arena, host.describeMachine(arena));
+    const TemporaryFolder workplace;
+    host.import(added,
+                isWholeProgram &&
+                    (language == "c" || request.format == "c" || request.output.ends_with(".c")),
+                workplace.path());
+    publishModules(command, workplace.path());
+    return added;
   }
+
+  TemporaryFolder modules_;
 };
 
 std::string asWholeProgram(const Program& program) {
@@ -88,8 +113,14 @@ void translate(const Request& request) {
   for (auto& [unit, report] : program.units) {
     const fs::path path =
         intoFolder ? request.output / fs::path(unit->path()).filename() : fs::path(request.output);
-    if (!outputs.emplace(path, generateTranslation(unit, request.isTuned, report)).second) {
-      throw InputError({path}, "two inputs have this name");
+    if (outputs.contains(path)) throw InputError({path}, "two inputs have this name");
+    if (isFortran(unit) && request.isTuned) {
+      const GeneratedFiles files = generateForDropIn(unit, report);
+      outputs[path] = files.source.empty() ? unit->contents() : files.source;
+      if (path == "-") throw InputError("tuned Fortran is two files: give the first with -o");
+      outputs[fs::path(path).replace_extension(".kernels.c")] = files.kernels;
+    } else {
+      outputs[path] = generateTranslation(unit, request.isTuned, report);
     }
     for (const std::string& reason : report.retreats) {
       std::cerr << replaceAll(reason, ": error: ", ": note: left as it was: ") << '\n';
@@ -112,7 +143,17 @@ void optimize(const Request& request) {
 }
 
 void print(const Request& request) {
-  const Program program(request, request.format == "deps" ? Words{"normalize"} : Words(), {}, true);
+  const Program program(request, request.format == "deps" ? Words{"normalize"} : Words(),
+                        {.isPortable = request.format == "fortran"}, true);
+  if (request.format == "fortran") {
+    std::string text;
+    for (const auto& [unit, report] : program.units) {
+      if (!isFortran(unit))
+        throw InputError({unit->path()}, "only Fortran can be printed as Fortran");
+      text += printUnitAsFortran(unit);
+    }
+    return writeFile(request.output, text);
+  }
   writeFile(request.output, request.format == "c"      ? asWholeProgram(program)
                             : request.format == "deps" ? viewDependences(program.files)
                                                        : writeTextForm(program.files));

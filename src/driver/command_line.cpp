@@ -30,6 +30,8 @@ bool takesSeparateValue(std::string_view flag) {
   return isOneOf(flag, {"-o",
                         "-x",
                         "-I",
+                        "-J",
+                        "-fintrinsic-modules-path",
                         "-D",
                         "-U",
                         "-A",
@@ -78,9 +80,9 @@ Purpose purposeOf(std::string_view word) {
   if (startsWithOneOf(word, {"-o", "--output"})) return Output;
   if (word.starts_with("-x")) return Language;
   if (startsWithOneOf(word, {"-M", "-Wp,-M"})) return Dependencies;
-  if (startsWithOneOf(
-          word, {"-I", "-D", "-U", "-A", "-i", "--include", "-Wp,", "-Xpreprocessor", "-nostdinc",
-                 "-undef", "-trigraphs", "-std=", "-ansi", "-finput-charset"})) {
+  if (startsWithOneOf(word, {"-I", "-J", "-cpp", "-nocpp", "-fpreprocessed", "-D", "-U", "-A", "-i",
+                             "--include", "-Wp,", "-Xpreprocessor", "-nostdinc", "-undef",
+                             "-trigraphs", "-std=", "-ansi", "-finput-charset"})) {
     return Preprocessing;
   }
   if (startsWithOneOf(
@@ -126,7 +128,17 @@ std::optional<std::string> Argument::valueOf(std::string_view flag) const {
   return words.size() > 1 ? words[1] : words[0].substr(flag.size());
 }
 
-CommandLine::CommandLine(const Words& words) {
+std::string languageOf(const fs::path& source) {
+  const std::string ending = source.extension();
+  if (ending == ".c") return "c";
+  const bool isFixed = isOneOf(lowerCase(ending), {".f", ".for", ".ftn", ".fpp"});
+  if (!isFixed && !isOneOf(lowerCase(ending), {".f90", ".f95", ".f03", ".f08"})) return "";
+  return std::string(isFixed ? "f77" : "f95") +
+         (ending[1] == 'F' || ending == ".fpp" ? "-cpp-input" : "");
+}
+
+CommandLine::CommandLine(const Words& words, const std::string& host) {
+  weft.host = {host};
   const Words all = withResponseFiles(words, 0);
   std::string language = "none";
   for (auto word = all.begin(); word != all.end(); ++word) {
@@ -134,14 +146,14 @@ CommandLine::CommandLine(const Words& words) {
     Argument argument{purposeOf(*word), {*word}};
     if (takesSeparateValue(*word) && word + 1 != all.end()) argument.words.push_back(*++word);
     language = argument.valueOf("-x").value_or(language);
-    argument.isCSource = argument.purpose == Purpose::Input &&
-                         (language == "c" || (language == "none" && word->ends_with(".c")));
+    if (argument.purpose == Purpose::Input)
+      argument.language = language == "none" ? languageOf(*word) : language;
     arguments.push_back(argument);
   }
   // Clang takes a target as a flag; gcc has a program for each.
   const std::string target = last({"--target="});
-  if (!target.empty() && weft.host == Words{"gcc"}) {
-    weft.host = {target.substr(target.find('=') + 1) + "-gcc"};
+  if (!target.empty() && weft.host == Words{host}) {
+    weft.host = {target.substr(target.find('=') + 1) + "-" + host};
     std::erase_if(arguments, [](const Argument& given) { return given.valueOf("--target="); });
   }
 }
@@ -156,7 +168,7 @@ bool CommandLine::takeWeftFlag(const std::string& word) {
   } else if (word.starts_with("--weft-passes=")) {
     weft.passes = split(value, ',');
   } else if (word.starts_with("--weft-stats=") && !value.empty()) {
-    weft.statisticsFile = value;
+    weft.statisticsFile = fs::absolute(value);
   } else if (word == "--weft-explain") {
     weft.explains = true;
   } else if (word == "--weft-strict") {
@@ -203,6 +215,14 @@ bool CommandLine::linksOneFileAlone() const {
          std::ranges::all_of(wordsFor({Purpose::Linking}), [](const std::string& flag) {
            return isOneOf(flag, {"-lm", "-lpthread", "-lrt", "-static", "-s"});
          });
+}
+
+bool CommandLine::linksPlainly() const {
+  const std::string flags = join(wordsFor({Purpose::Linking}), " ");
+  return wordsFor({Purpose::Stage}).empty() &&
+         std::ranges::none_of(
+             Words{"-wrap", "-defsym", "muldefs", "-allow-multiple"},
+             [&](const std::string& flag) { return flags.find(flag) != std::string::npos; });
 }
 
 std::optional<std::string> CommandLine::output() const {

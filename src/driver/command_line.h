@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "support/process.h"
+#include "support/text.h"
 
 namespace weft {
 
@@ -24,18 +25,28 @@ enum class Purpose : std::uint8_t {
 /// Splits text at blanks, minding quotes and backslashes.
 Words shellWords(std::string_view text);
 
+/// What gcc takes a file of this name for, if that is C or Fortran.
+std::string languageOf(const fs::path& source);
+
+inline bool isFortran(std::string_view language) {
+  return startsWithOneOf(language, {"f77", "f95"});
+}
+
 /// A flag with its value, or an input file.
 struct Argument {
   Purpose purpose;
   Words words;
-  bool isCSource = false;
+  /// Of an input, as `-x` would name it. Empty for objects and libraries.
+  std::string language = {};
+
+  bool isSource() const { return language == "c" || isFortran(language); }
 
   /// The value of a flag named `flag`, whether it is attached or separate.
   std::optional<std::string> valueOf(std::string_view flag) const;
 };
 
 struct WeftOptions {
-  Words host = {"gcc"};
+  Words host;
   bool printsWholeProgram = false;
   std::optional<Words> passes;
   bool explains = false;
@@ -47,7 +58,7 @@ struct WeftOptions {
 class CommandLine {
  public:
   /// Throws InputError at a `--weft-` flag that it does not know.
-  explicit CommandLine(const Words& words);
+  explicit CommandLine(const Words& words, const std::string& host = "gcc");
 
   WeftOptions weft;
   /// Everything that is meant for the host, in order.
@@ -61,6 +72,11 @@ class CommandLine {
   std::optional<std::string> output() const;
   /// Whether it makes a program from a single input and the C library.
   bool linksOneFileAlone() const;
+  /// Whether it links, and each call will reach the function of that name among its inputs.
+  bool linksPlainly() const;
+  bool asksForLinkTimeOptimization() const {
+    return isOneOf(last({"-flto", "-fno-lto"}).substr(0, 6), {"-flto", "-flto="});
+  }
 
  private:
   bool takeWeftFlag(const std::string& word);

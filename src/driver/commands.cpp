@@ -13,7 +13,7 @@ namespace {
 CLI::App* addCommand(CLI::App& app, Request& request, const std::string& name,
                      const std::string& summary, const std::string& example) {
   CLI::App* command = app.add_subcommand(name, summary);
-  command->add_option("files", request.files, "C sources or .wir files");
+  command->add_option("files", request.files, "C or Fortran sources, or .wir files");
   command->add_option("-o,--output", request.output, "Where to write; standard output by default");
   command->add_option("--compile-commands", request.database,
                       "A folder with a compile_commands.json that has each file's flags");
@@ -32,7 +32,8 @@ int runCommand(const Words& words) {
   const auto divider = std::ranges::find(words, "--");
   if (divider != words.end()) request.flags.assign(divider + 1, words.end());
 
-  CLI::App app("Weft, a parallelizing compiler. To build programs with it, use weftcc.", "weft");
+  CLI::App app("Weft, a parallelizing compiler. To build programs with it, use weftcc or weftfc.",
+               "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.require_subcommand(1);
   void (*action)(const Request&) = nullptr;
@@ -51,11 +52,11 @@ int runCommand(const Words& words) {
              "weft opt solver.c -p fold,parallelize -o solver.wir")
       ->callback(choose(optimize))
       ->add_flag("--list-passes", request.listsPasses, "List the passes");
-  addCommand(app, request, "print", "Show a program as IR, as C or as dependences",
+  addCommand(app, request, "print", "Show a program as IR, C, Fortran or dependences",
              "weft print solver.c --as=deps")
       ->callback(choose(print))
       ->add_option("--as", request.format, "The view")
-      ->check(CLI::IsMember({"ir", "c", "deps"}));
+      ->check(CLI::IsMember({"ir", "c", "fortran", "deps"}));
   try {
     Words reversed(std::make_reverse_iterator(divider), words.rend());
     app.parse(reversed);

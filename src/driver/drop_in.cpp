@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <fmt/core.h>
+
 #include <iostream>
 
 #include "driver/linking.h"
 #include "driver/pipeline.h"
+#include "driver/recipes.h"
 #include "driver/source_compilation.h"
 #include "support/text.h"
 
@@ -13,11 +16,11 @@ namespace weft {
 namespace {
 
 constexpr std::string_view kHelp =
-    R"(weftcc is gcc, with loops that run on threads, tiles and vectors from -O2 up.
+    R"({0} is {1}, with loops that run on threads, tiles and vectors from -O2 up.
 
-  weftcc -O3 -march=native solver.c -o solver
+  {0} -O3 -march=native solver.{2} -o solver
 
-  --weft-host=CC           the host compiler (gcc); Clang works too
+  --weft-host=CC           the host compiler ({1}); for C, Clang works too
   --weft-backend=host|c    splice into the source (default), or print all of it from the IR
   --weft-passes=A,B        run these passes in place of the standard pipeline
   --weft-explain           say what happens to each loop
@@ -41,46 +44,72 @@ int runHost(const CommandLine& command) {
              (links ? threadLibraryFlags(command) : Words()));
 }
 
-/// Compiles each C source that Weft can improve, then gives the host whatever is left to do.
+/// A job for each source, and at a link for each object that has a recipe.
+std::map<const Argument*, Job> jobsOf(const CommandLine& command, const fs::path& folder) {
+  const bool links = command.wordsFor({Purpose::Stage}).empty();
+  std::map<const Argument*, Job> jobs;
+  for (const Argument& argument : command.arguments) {
+    const fs::path path = argument.words[0];
+    if (argument.purpose != Purpose::Input || !fs::is_regular_file(path)) continue;
+    const fs::path workplace = folder / std::to_string(jobs.size());
+    const fs::path usual = path.filename().replace_extension(command.has("-S") ? ".s" : ".o");
+    const fs::path product = links ? workplace / usual : fs::path(command.output().value_or(usual));
+    if (argument.isSource()) {
+      if (asksForOptimization(command))
+        jobs.emplace(&argument, Job{{command, path, argument.language}, workplace, product});
+    } else if (links && command.asksForLinkTimeOptimization() && path.extension() == ".o") {
+      if (const auto source = sourceOfObject(path, command))
+        jobs.emplace(&argument, Job{*source, workplace, product, true});
+    }
+  }
+  return jobs;
+}
+
+/// Compiles each source that Weft can improve, then gives the host whatever is left to do.
 int compile(const CommandLine& command) {
   const bool stops = command.has("-c") || command.has("-S");
   const TemporaryFolder folder;
+  const std::map<const Argument*, Job> jobs = jobsOf(command, folder.path());
+  std::vector<SourceFile> program;
+  for (const auto& [argument, job] : jobs) {
+    if (command.linksPlainly()) program.push_back(job.source);
+  }
   CommandLine rest = command;
   rest.arguments.clear();
   int status = 0;
   std::string language = "none";
   for (const Argument& argument : command.arguments) {
     language = argument.valueOf("-x").value_or(language);
-    if (!argument.isCSource || !fs::is_regular_file(argument.words[0])) {
-      rest.arguments.push_back(argument);
-      continue;
-    }
-    const fs::path source = argument.words[0];
-    const fs::path workplace = folder.path() / std::to_string(&argument - command.arguments.data());
-    const fs::path usual = source.filename().replace_extension(command.has("-S") ? ".s" : ".o");
-    const fs::path product =
-        stops ? command.output().value_or(usual) : (workplace / usual).string();
-    const std::optional<int> result = compileSource(command, source, workplace, product);
+    const auto job = jobs.find(&argument);
+    const auto result = job == jobs.end() ? std::nullopt : compileSource(job->second, program);
     status = std::max(status, result.value_or(0));
     if (!result) {
       rest.arguments.push_back(argument);
     } else if (!stops) {
       rest.arguments.push_back({Purpose::Language, {"-x", "none"}});
-      rest.arguments.push_back({Purpose::Input, {product}});
+      rest.arguments.push_back({Purpose::Input, {job->second.product}});
       if (language != "none") rest.arguments.push_back({Purpose::Language, {"-x", language}});
     }
   }
-  if (rest.wordsFor({Purpose::Input}).empty() || (status != 0 && !stops)) return status;
-  while (rest.arguments.back().purpose == Purpose::Language) rest.arguments.pop_back();
-  return std::max(status, runHost(rest));
+  if (!rest.wordsFor({Purpose::Input}).empty() && (status == 0 || stops)) {
+    while (rest.arguments.back().purpose == Purpose::Language) rest.arguments.pop_back();
+    status = std::max(status, runHost(rest));
+  }
+  if (status == 0 && command.has("-c") && command.asksForLinkTimeOptimization()) {
+    for (const auto& [argument, job] : jobs) attachRecipe(job.source, job.product);
+  }
+  return status;
 }
 
 }  // namespace
 
-int runDropIn(const Words& words) try {
-  const CommandLine command(words);
+int runDropIn(const Words& words, const std::string& host) try {
+  const CommandLine command(words, host);
   selectPasses(command.weft.passes);
-  if (command.has("--help")) std::cout << kHelp << std::flush;
+  if (command.has("--help"))
+    std::cout << fmt::format(fmt::runtime(kHelp), host == "gcc" ? "weftcc" : "weftfc", host,
+                             host == "gcc" ? "c" : "f90")
+              << std::flush;
   const Words stages = command.wordsFor({Purpose::Stage});
   const Words inputs = command.wordsFor({Purpose::Input});
   const bool makesCode =
@@ -89,9 +118,10 @@ int runDropIn(const Words& words) try {
   // The host has its own words for these mistakes.
   const bool isMistaken =
       output && ((!stages.empty() && inputs.size() > 1) || contains(inputs, *output));
-  const bool hasSource = std::ranges::any_of(command.arguments, &Argument::isCSource);
-  if (!makesCode || isMistaken || !hasSource || !asksForOptimization(command))
-    return runHost(command);
+  const bool hasSource = std::ranges::any_of(command.arguments, &Argument::isSource);
+  const bool mayGain = (hasSource && asksForOptimization(command)) ||
+                       (!inputs.empty() && command.asksForLinkTimeOptimization());
+  if (!makesCode || isMistaken || !mayGain) return runHost(command);
   return compile(command);
 } catch (const InputError& error) {
   std::cerr << error.what() << '\n';

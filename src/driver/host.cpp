@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "driver/fortran_host.h"
 #include "frontend/c/import.h"
+#include "frontend/fortran/import.h"
 #include "ir/queries.h"
 #include "support/text.h"
 
@@ -21,6 +23,14 @@ bool changesLanguage(std::string_view flag) {
          isOneOf(flag, {"-ansi", "-trigraphs", "-fshort-enums", "-fshort-wchar", "-fgnu89-inline",
                         "-fms-extensions", "-mms-bitfields", "-fopenmp", "-fopenmp-simd",
                         "-fno-asm", "-fcommon", "-fwrapv"});
+}
+
+/// Front ends are loaded on demand, since mapping LLVM would slow down every link.
+template <class Entry>
+Entry* frontEnd(const std::string& language, const char* name) {
+  void* library = dlopen(("libweft_frontend_" + language + ".so").c_str(), RTLD_LAZY);
+  if (library == nullptr) throw InputError(dlerror());
+  return reinterpret_cast<Entry*>(dlsym(library, name));
 }
 
 /// Instrumentation, side files and unusual arithmetic all need the user's code as it is.
@@ -45,7 +55,7 @@ bool needsOriginalCode(std::string_view flag) {
 
 }  // namespace
 
-Host::Host(const CommandLine& command) : command_(command) {
+Host::Host(const SourceFile& file) : file_(file), command_(file.command) {
   std::string probe;
   for (const char* test :
        {"__has_builtin", "__has_attribute", "__has_c_attribute", "__has_cpp_attribute",
@@ -67,7 +77,10 @@ Outcome Host::preprocess(const Words& flags, std::string_view text) const {
   for (const Argument& argument : command_.arguments) {
     const bool matters =
         argument.purpose == Purpose::Preprocessing || argument.purpose == Purpose::Code;
-    if (matters && !isForcedInclude(argument)) command = std::move(command) + argument.words;
+    const bool isForFortran =
+        isFortran(file_.language) && argument.purpose == Purpose::Preprocessing;
+    if (matters && !isForFortran && !isForcedInclude(argument))
+      command = std::move(command) + argument.words;
   }
   return Process(command + flags + Words{"-w", "-E", "-xc", "-"}, text, {"LC_ALL=C"}).finish();
 }
@@ -97,7 +110,10 @@ void Host::readIncludeFolders(const std::string& log) {
 
 std::string Host::objection() const {
   for (const Argument& argument : command_.arguments) {
-    if (needsOriginalCode(argument.words[0]))
+    const std::string& flag = argument.words[0];
+    if (isFortran(file_.language)
+            ? flag != "-fpreprocessed" && (needsOriginalCode(flag) || changesFortran(flag))
+            : needsOriginalCode(flag))
       return fmt::format("'{}' is given", argument.words[0]);
   }
   const bool isKnown =
@@ -122,8 +138,24 @@ Machine* Host::describeMachine(Arena& arena) const {
   return machine;
 }
 
-Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram) const {
-  CSource source{path, includeFlags_, ownHeaders_, macros_};
+Unit* Host::importFortran(FileSet* files, bool isWholeProgram, const fs::path& workplace) const {
+  FortranSource source = describeFortran(file_, workplace);
+  const std::string text = lowerCase(source.text);
+  if (command_.has("-fopenmp") &&
+      (text.find("$omp") != std::string::npos || text.find("!$ ") != std::string::npos ||
+       text.find("\nc$ ") != std::string::npos))
+    throw InputError({file_.path}, "it has OpenMP directives of its own");
+  source.overflowWraps = overflowWraps();
+  source.protectsParentheses =
+      mayReassociate() &&
+      isOneOf(command_.last({"-Ofast", "-fno-protect-parens", "-fprotect-parens"}),
+              {"", "-fprotect-parens"});
+  source.isWholeProgram = isWholeProgram;
+  return frontEnd<decltype(weftImportFortran)>("fortran", "weftImportFortran")(source, files);
+}
+
+Unit* Host::importC(FileSet* files, bool isWholeProgram) const {
+  CSource source{file_.path, includeFlags_, ownHeaders_, macros_};
   for (const Argument& argument : command_.arguments) {
     if (isForcedInclude(argument) || changesLanguage(argument.words[0])) {
       source.flags = std::move(source.flags) + argument.words;
@@ -135,15 +167,29 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
   source.hostCondition = [&](const std::string& condition) {
     return preprocess({}, fmt::format("#if !({})\n#error\n#endif\n", condition)).status == 0;
   };
-  source.overflowWraps =
-      isOneOf(command_.last({"-fwrapv", "-fno-wrapv", "-fno-strict-overflow", "-fstrict-overflow"}),
-              {"-fwrapv", "-fno-strict-overflow"});
+  source.overflowWraps = overflowWraps();
   source.isWholeProgram = isWholeProgram;
+  Unit* unit = frontEnd<decltype(weftImportC)>("c", "weftImportC")(source, files);
+  unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
+  unit->setIsWholeProgram(command_.linksOneFileAlone());
+  return unit;
+}
 
-  void* library = dlopen("libweft_frontend_c.so", RTLD_LAZY);
-  if (library == nullptr) throw InputError(dlerror());
+bool Host::overflowWraps() const {
+  return isOneOf(
+      command_.last({"-fwrapv", "-fno-wrapv", "-fno-strict-overflow", "-fstrict-overflow"}),
+      {"-fwrapv", "-fno-strict-overflow"});
+}
+
+bool Host::mayReassociate() const {
+  return defines("__FAST_MATH__") || defines("__ASSOCIATIVE_MATH__") ||
+         command_.last({"-fassociative-math", "-fno-associative-math"}) == "-fassociative-math";
+}
+
+Unit* Host::import(FileSet* files, bool isWholeProgram, const fs::path& workplace) const {
+  const bool isC = !isFortran(file_.language);
   Unit* unit =
-      reinterpret_cast<decltype(&weftImportC)>(dlsym(library, "weftImportC"))(source, files);
+      isC ? importC(files, isWholeProgram) : importFortran(files, isWholeProgram, workplace);
   if (command_.last({"-fstrict-aliasing", "-fno-strict-aliasing"}) == "-fno-strict-aliasing") {
     unit->setHasStrictAliasing(false);
   }
@@ -155,11 +201,9 @@ Unit* Host::import(const std::string& path, FileSet* files, bool isWholeProgram)
       continue;
     function->setIsReplaceable(true);
   }
-  unit->setIsWholeProgram(command_.linksOneFileAlone());
-  unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
-  unit->setMayReassociate(defines("__FAST_MATH__") || defines("__ASSOCIATIVE_MATH__") ||
-                          command_.last({"-fassociative-math", "-fno-associative-math"}) ==
-                              "-fassociative-math");
+  unit->setMayReassociate(mayReassociate());
+  unit->setHasVectorMath(defines("__x86_64__") && !defines("__clang__") &&
+                         (!isC || defines("__FAST_MATH__")));
   return unit;
 }
 
@@ -170,6 +214,7 @@ Words Host::levelForKernels() const {
 Words Host::flagsForGeneratedCode() const {
   Words flags = command_.wordsFor({Purpose::Code}) +
                 Words{"-std=gnu17", "-Ulinux", "-Uunix", "-w", "-fno-gnu89-inline"};
+  if (isFortran(file_.language)) flags.emplace_back("-fno-math-errno");
   if (defines("__clang__")) return flags;
   // The strict dialects turn contraction off.
   if (defines("__STRICT_ANSI__") &&
@@ -178,6 +223,10 @@ Words Host::flagsForGeneratedCode() const {
   }
   // gcc's tuning for AMD splits the multiply-adds of an accumulator, which halves a register block.
   flags.emplace_back("--param=avoid-fma-max-bits=0");
+  // Which elements go through libm's vector functions must not depend on their address.
+  flags.emplace_back("--param=vect-max-peeling-for-alignment=0");
+  // A Fortran procedure may run through one row of its caller's array into the next.
+  flags.emplace_back("-fno-aggressive-loop-optimizations");
   // With each of these on, gcc 12 has compiled a correct kernel into a wrong one.
   return flags + Words{"-fno-loop-unroll-and-jam", "-fno-loop-interchange",
                        "-fno-delete-null-pointer-checks"};

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "driver/command_line.h"
+#include "driver/source_file.h"
 #include "ir/nodes.h"
 
 namespace weft {
@@ -11,15 +11,16 @@ namespace weft {
 class Host {
  public:
   /// Asks the host for its macros and include folders.
-  explicit Host(const CommandLine& command);
+  explicit Host(const SourceFile& file);
 
   /// Why Weft cannot keep its contract with these flags or this target, or "".
   std::string objection() const;
 
   Machine* describeMachine(Arena& arena) const;
 
-  /// Parses a C file as the host would see it, and adds it to `files`.
-  Unit* import(const std::string& path, FileSet* files, bool isWholeProgram) const;
+  /// Parses the file as the host would see it, and adds it to `files`. `workplace` is a folder of
+  /// its own.
+  Unit* import(FileSet* files, bool isWholeProgram, const fs::path& workplace) const;
 
   /// The flags that give generated C the arithmetic and the ABI of the user's code.
   Words flagsForGeneratedCode() const;
@@ -32,6 +33,12 @@ class Host {
   Outcome preprocess(const Words& flags, std::string_view text) const;
   void readIncludeFolders(const std::string& log);
 
+  Unit* importC(FileSet* files, bool isWholeProgram) const;
+  Unit* importFortran(FileSet* files, bool isWholeProgram, const fs::path& workplace) const;
+  bool overflowWraps() const;
+  bool mayReassociate() const;
+
+  const SourceFile& file_;
   const CommandLine& command_;
   std::string macros_;
   std::map<std::string, std::string> values_;

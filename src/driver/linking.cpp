@@ -22,7 +22,7 @@ Words threadLibraryFlags(const CommandLine& link) {
   if (link.has("-r") || link.has("-nostdlib") || link.has("-nodefaultlibs")) return {};
   std::vector<fs::path> files;
   for (const Argument& argument : link.arguments) {
-    if (argument.purpose == Purpose::Input && !argument.isCSource)
+    if (argument.purpose == Purpose::Input && !argument.isSource())
       files.emplace_back(argument.words[0]);
     for (const std::string& word : split(argument.valueOf("-Wl,").value_or(""), ',')) {
       if (word.ends_with(".a") || word.ends_with(".o")) files.emplace_back(word);

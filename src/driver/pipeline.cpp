@@ -3,12 +3,17 @@
 #include <fmt/core.h>
 
 #include "emit/c_printer.h"
+#include "emit/fortran_splice.h"
 #include "emit/runtime.h"
 #include "emit/splice.h"
 #include "emit/whole_program.h"
+#include "ir/builder.h"
+#include "ir/queries.h"
+#include "ir/types.h"
 #include "support/text.h"
 #include "transform/loop/passes.h"
 #include "transform/lower/outline.h"
+#include "transform/lower/plain_storage.h"
 #include "transform/parallel/parallelize.h"
 #include "transform/scalar/scalar.h"
 
@@ -25,13 +30,33 @@ Unit* newUnitBeside(const Unit* unit) {
 }
 
 Spliced spliceAndReport(const Unit* unit, bool quiet, Report& report) {
-  Spliced spliced = splice(unit, quiet);
+  Spliced spliced = isFortran(unit) ? spliceFortran(unit, quiet) : splice(unit, quiet);
   report.retreats.insert(report.retreats.end(), spliced.failures.begin(), spliced.failures.end());
   return spliced;
 }
 
 std::string startingAtLineOne(const Unit* unit, const std::string& text) {
+  if (isFortran(unit)) return lineMarker(1, unit->path()) + text;
   return fmt::format("#line 1 {}\n{}", quote(unit->path()), withoutByteOrderMark(text));
+}
+
+/// Gives a kernel the form that Fortran calls: its result goes through one more argument.
+void returnThroughArgument(Function* entry) {
+  const Builder b(entry);
+  auto* result = cast<Return>(entry->body()->statements()[0]);
+  Variable* done = b.variable("done", pointerTo(entry->type()->result()));
+  result->replaceWith(b.assign(Value(done)[0], result->value()));
+  entry->addToParameters(done);
+  std::vector<Type*> parameters = entry->type()->parameters();
+  parameters.push_back(done->type());
+  entry->setType(
+      FunctionType::make(entry->arena(), VoidType::make(entry->arena()), parameters, false, true));
+}
+
+/// The C for kernels, with all that it needs.
+std::string printKernels(const Unit* kernels, const Unit* user) {
+  const std::string code = printUnitAsC(kernels);
+  return runtimeFor(code) + (user->hasVectorMath() ? vectorMathFor(code) : "") + code;
 }
 
 }  // namespace
@@ -76,25 +101,28 @@ std::vector<Pass> selectPasses(const std::optional<Words>& names) {
 }
 
 GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
-  const std::string placeholder = "weft_@";
+  // As long as the name that takes its place, since Fortran counts columns.
+  const std::string placeholder = "weft_" + std::string(16, '@');
   Unit* kernels = newUnitBeside(unit);
-  const std::vector<Function*> entries =
-      outlineFastVersions(unit, kernels,
-                          {.attributes = "__attribute__((weak, visibility(\"hidden\")))",
-                           .linkage = Linkage::External,
-                           .prefix = placeholder + "_nest"});
+  const std::vector<Function*> entries = outlineFastVersions(
+      unit, kernels,
+      {.attributes = "__attribute__((weak, visibility(\"hidden\")))",
+       .linkage = Linkage::External,
+       .prefix = placeholder + "_nest",
+       .canStay = [&](const Stmt* stmt) { return !isFortran(unit) || canSayInFortran(stmt); }});
   const Spliced spliced = spliceAndReport(unit, true, report);
   if (spliced.additions.empty()) return {};
 
+  if (isFortran(unit)) std::ranges::for_each(entries, returnThroughArgument);
   GeneratedFiles files{startingAtLineOne(unit, spliced.text), runtimeFor(spliced.additions),
-                       printUnitAsC(kernels)};
+                       printKernels(kernels, unit)};
   CPrinter printer(CPrinter::Setting::Alone);
   for (Function* entry : entries) {
     entry->setAttributes("__attribute__((visibility(\"hidden\")))");
     files.header += printer.prototype(entry);
   }
   files.header = "#pragma GCC system_header\n" + shieldedFromMacros(files.header, unit);
-  files.kernels.insert(0, runtimeFor(files.kernels));
+
   // Two objects share a name only if they share the code, and then either copy will do.
   const std::string tag =
       fmt::format("weft_{:016x}", std::hash<std::string>()(files.kernels + unit->path()));
@@ -105,6 +133,7 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
 }
 
 std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
+  if (isFortran(unit)) return spliceAndReport(unit, false, report).text;
   Unit* kernels = newUnitBeside(unit);
   outlineFastVersions(unit, kernels, {.onlyTuned = !isTuned, .attributes = kOpaqueCall});
   const Spliced spliced = spliceAndReport(unit, isTuned, report);
@@ -118,8 +147,8 @@ std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
 std::string generateWholeProgram(Unit* unit, bool isTuned) {
   outlineFastVersions(unit, unit,
                       {.onlyTuned = !isTuned, .attributes = "__attribute__((noinline))"});
-  const std::string code = printUnitAsC(unit);
-  return runtimeFor(code) + code;
+  if (isFortran(unit)) makeStoragePlain(unit);
+  return printKernels(unit, unit);
 }
 
 }  // namespace weft

@@ -37,7 +37,7 @@ std::string statisticsLine(const std::string& path, const Unit* unit, const Repo
   for (const Function* function : unit ? definedFunctions(unit) : std::vector<Function*>()) {
     walk(function, [&](Node* node) {
       if (const auto* opaque = as<OpaqueStmt>(node)) loops += opaque->hiddenLoops();
-      if (is<Loop, For>(node)) {
+      if (is<Loop, For>(node) && !findNote(as<Stmt>(node), kOnceNote)) {
         ++loops;
         modelled += holds<OpaqueStmt, OpaqueExpr, Assembly>(node) ? 0 : 1;
       }
@@ -67,6 +67,8 @@ std::vector<Verdict> sortedVerdicts(const Report& report) {
 
 std::string explanationAsText(const Unit* unit, const Report& report) {
   std::string text;
+  for (const Note* note : unit->notes())
+    text += diagnostic(positionOf(note), "note", note->value()) + "\n";
   for (const auto& [position, isParallel, actions, obstacle] : sortedVerdicts(report)) {
     std::vector<std::string> parts = actions;
     if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);

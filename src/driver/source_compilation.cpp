@@ -5,9 +5,11 @@
 
 #include <iostream>
 
+#include "driver/fortran_host.h"
 #include "driver/host.h"
 #include "driver/pipeline.h"
 #include "driver/reports.h"
+#include "ir/queries.h"
 #include "support/text.h"
 
 namespace weft {
@@ -22,21 +24,37 @@ constexpr char kBroken = 'B';
 
 class SourceCompilation {
  public:
-  SourceCompilation(const CommandLine& command, const fs::path& source, const fs::path& workplace)
-      : command_(command),
-        options_(command.weft),
-        source_(source),
-        workplace_(workplace),
+  SourceCompilation(const Job& job, const std::vector<SourceFile>& program)
+      : job_(job),
+        program_(program),
+        command_(job.source.command),
+        options_(command_.weft),
+        source_(job.source.path),
+        workplace_(job.workplace),
         // Deep enough that `#include "../x.h"` finds nothing beside it.
-        copy_(workplace / "a/b/c/d/e" / source.filename()),
-        stage_(command.has("-S") ? "-S" : "-c") {
+        copy_(workplace_ / "a/b/c/d/e" / source_.filename()),
+        stage_(command_.has("-S") ? "-S" : "-c") {
     fs::create_directories(copy_.parent_path());
   }
 
-  std::optional<int> run(const fs::path& product) {
+  std::optional<int> run() {
+    const WorkingDirectory there(job_.source.directory);
+    std::optional<int> status = tryOptimizing();
+    if (!isFortran(job_.source.language)) return status;
+    // The next file may need this one's modules, so it cannot wait for the host's turn.
+    if (!status)
+      status = weft::run(options_.host +
+                         command_.wordsExcept({Input, Language, Linking, Output, Stage}) +
+                         job_.source.asInput() + Words{stage_, "-o", job_.product});
+    if (status == 0) publishModules(command_, workplace_);
+    return status;
+  }
+
+ private:
+  std::optional<int> tryOptimizing() {
     std::optional<Host> host;
     try {
-      host.emplace(command_);
+      host.emplace(job_.source);
     } catch (const InputError&) {
       return std::nullopt;
     }
@@ -48,34 +66,42 @@ class SourceCompilation {
     if (outcome.output[0] != kDone) return retreat(outcome.output[0], outcome.output.substr(1));
     std::optional<int> status;
     if (fs::exists(copy_)) {
-      if (options_.printsWholeProgram && checkOriginal(true) != 0) return 1;
+      const bool checksFirst = options_.printsWholeProgram || isFortran(job_.source.language);
+      if (checksFirst && checkOriginal(true) != 0) return 1;
+      if (namesHostExtensions())
+        return retreat(kRefused, "it uses the name of a GNU intrinsic for a procedure");
       const Outcome compiled =
           options_.printsWholeProgram ? compileWholeProgram(*host) : compileSpliced(*host);
       if (compiled.status != 0)
         return retreat(kBroken, "the host rejects the generated code\n" + compiled.errors);
       std::cerr << compiled.errors;
       const bool listsDependencies = !command_.wordsFor({Dependencies}).empty();
-      status = listsDependencies && !options_.printsWholeProgram ? checkOriginal(false) : 0;
-      if (status == 0) writeFile(product, readFile(workplace_ / "product"));
+      status = listsDependencies && !checksFirst ? checkOriginal(false) : 0;
+      if (status == 0) writeFile(job_.product, readFile(workplace_ / "product"));
     }
     std::cerr << outcome.output.substr(1);
-    if (!options_.statisticsFile.empty())
+    if (!options_.statisticsFile.empty() && (status || !job_.isRepeat))
       appendToFile(options_.statisticsFile, readFile(workplace_ / "statistics"));
     return status;
   }
 
- private:
   /// Runs in its own process, and leaves its results in the workplace.
   std::string optimize(const Host& host) const try {
     if (!host.objection().empty()) return kRefused + host.objection();
     Arena arena;
-    Unit* unit = host.import(source_, FileSet::make(arena, host.describeMachine(arena)),
-                             options_.printsWholeProgram);
+    Unit* unit = host.import(FileSet::make(arena, host.describeMachine(arena)),
+                             options_.printsWholeProgram, workplace_);
+    if (!options_.printsWholeProgram) importCallees(unit, job_.source, program_);
+    if (job_.isRepeat && cast<FileSet>(unit->parent())->units().size() == 1) return {kDone};
     Report report = runPasses(
         selectPasses(options_.passes), unit,
         {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict});
+    if (job_.isRepeat && !usesOtherFiles(unit)) return {kDone};
     std::string remarks = options_.explains ? explanationAsText(unit, report) : "";
-    writeFile(workplace_ / "flags", unit->hasStrictAliasing() ? "" : "-fno-strict-aliasing");
+    writeFile(workplace_ / "flags",
+              unit->hasStrictAliasing() && !(isFortran(unit) && options_.printsWholeProgram)
+                  ? ""
+                  : "-fno-strict-aliasing");
     if (options_.printsWholeProgram) {
       writeFile(copy_, generateWholeProgram(unit, true));
     } else if (const GeneratedFiles files = generateForDropIn(unit, report);
@@ -106,9 +132,9 @@ class SourceCompilation {
                    statisticsLine(source_, nullptr, {.retreats = {reason}}));
     }
     // A program with an error gets the host's diagnostics, and none of ours.
-    const Words trial =
-        options_.host + command_.wordsFor({Preprocessing, Code, Diagnostics}) +
-        Words{kind == kBroken ? "-c" : "-fsyntax-only", "-xc", source_, "-o", "/dev/null"};
+    const Words trial = options_.host + command_.wordsFor({Preprocessing, Code, Diagnostics}) +
+                        job_.source.asInput() +
+                        Words{kind == kBroken ? "-c" : "-fsyntax-only", "-o", "/dev/null"};
     const bool isFatal = options_.printsWholeProgram || (kind == kBroken && options_.isStrict);
     const bool isWorthSaying = isFatal || kind == kBroken || options_.explains;
     if (!isWorthSaying || Process(trial).finish().status != 0) return std::nullopt;
@@ -124,8 +150,18 @@ class SourceCompilation {
   /// Has the host read the user's own file, for its diagnostics and its list of dependencies.
   int checkOriginal(bool withWarnings) const {
     return weft::run(options_.host + command_.wordsExcept({Input, Language, Linking}) +
-                     Words{"-fsyntax-only", "-xc", source_} +
+                     Words{"-fsyntax-only"} + job_.source.asInput() +
                      (withWarnings ? Words() : Words{"-w"}));
+  }
+
+  /// The copy is compiled with gfortran's extensions, under which such a name means the intrinsic.
+  bool namesHostExtensions() const {
+    return isFortran(job_.source.language) && command_.last({"-std="}).starts_with("-std=f") &&
+           !command_.has("-fall-intrinsics") &&
+           Process(options_.host + command_.wordsFor({Preprocessing, Code}) +
+                   Words{"-fsyntax-only", "-Werror=intrinsics-std"} + job_.source.asInput())
+                   .finish()
+                   .status != 0;
   }
 
   Words generatedCodeCommand(const Host& host) const {
@@ -144,7 +180,18 @@ class SourceCompilation {
     const Words level = host.levelForKernels();
     Process background(generatedCodeCommand(host) + level +
                        Words{workplace_ / "weft_kernels.c", "-o", kernels});
+    const Outcome outcome =
+        isFortran(job_.source.language)
+            ? Process(options_.host + flagsForCopy(job_.source, copy_.parent_path()) +
+                      Words{"-ffile-prefix-map=" + copy_.string() + "=" + source_.string(),
+                            "-fno-lto", stage_, copy_, "-o", user})
+                  .finish()
+            : compileCopyOfC(user);
+    if (Outcome other = background.finish(); other.status != 0) return other;
+    return outcome.status == 0 ? merge(user, kernels, outcome) : outcome;
+  }
 
+  Outcome compileCopyOfC(const fs::path& user) const {
     // The copy finds its neighbours through a link, whose name is mapped back in all output.
     const std::string folder = (source_.parent_path() / "").string();
     const std::string link = (workplace_ / "source" / "").string();
@@ -164,22 +211,26 @@ class SourceCompilation {
                           .finish();
     outcome.errors =
         replaceAll(replaceAll(outcome.errors, link, folder), copy_.string(), source_.string());
-    if (Outcome other = background.finish(); other.status != 0) return other;
-    if (outcome.status != 0) return outcome;
+    return outcome;
+  }
 
+  /// Returns `outcome`, unless this step fails.
+  Outcome merge(const fs::path& user, const fs::path& kernels, const Outcome& outcome) const {
     if (stage_ == "-S") {
       writeFile(workplace_ / "product",
                 readFile(user) + replaceAll(readFile(kernels), ".L", ".Lweft"));
       return outcome;
     }
-    Words merge =
+    Words link =
         options_.host + Words{"-r", "-nostdlib", user, kernels, "-o", workplace_ / "product"};
     if (const std::string target = command_.last({"--target="}); !target.empty())
-      merge.push_back(target);
-    Outcome merged = Process(merge).finish();
+      link.push_back(target);
+    Outcome merged = Process(link).finish();
     return merged.status == 0 ? outcome : merged;
   }
 
+  const Job& job_;
+  const std::vector<SourceFile>& program_;
   const CommandLine& command_;
   const WeftOptions& options_;
   fs::path source_;
@@ -190,9 +241,8 @@ class SourceCompilation {
 
 }  // namespace
 
-std::optional<int> compileSource(const CommandLine& command, const fs::path& source,
-                                 const fs::path& workplace, const fs::path& product) {
-  return SourceCompilation(command, source, workplace).run(product);
+std::optional<int> compileSource(const Job& job, const std::vector<SourceFile>& program) {
+  return SourceCompilation(job, program).run();
 }
 
 }  // namespace weft

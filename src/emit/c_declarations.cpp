@@ -30,6 +30,18 @@ bool narrowsArguments(const Function* function) {
 
 }  // namespace
 
+std::string identifierFor(std::string name) {
+  std::ranges::replace(name, '%', '_');
+  const bool isKeyword =
+      isOneOf(name, {"",         "asm",      "auto",    "break",  "case",   "char",     "const",
+                     "continue", "default",  "do",      "double", "else",   "enum",     "extern",
+                     "float",    "for",      "goto",    "if",     "inline", "int",      "long",
+                     "register", "restrict", "return",  "short",  "signed", "sizeof",   "static",
+                     "struct",   "switch",   "typedef", "typeof", "union",  "unsigned", "void",
+                     "volatile", "while"});
+  return isKeyword ? name + "_" : name;
+}
+
 CPrinter::Scope::~Scope() {
   for (; printer_.declared_.size() > outer_; printer_.declared_.pop_back()) {
     printer_.taken_.erase(printer_.declared_.back());
@@ -37,8 +49,7 @@ CPrinter::Scope::~Scope() {
 }
 
 std::string CPrinter::freshName(const std::string& wish) {
-  const bool isKeyword = isOneOf(wish, {"", "asm", "typeof", "inline", "restrict"});
-  const std::string stem = isKeyword ? wish + "_" : wish;
+  const std::string stem = identifierFor(wish);
   std::string name = stem;
   for (int number = 2; !taken_.insert(name).second; ++number) {
     name = fmt::format("{}_{}", stem, number);
@@ -183,8 +194,10 @@ void CPrinter::defineRecord(const Record* record, std::set<const Record*>& done,
       isNeededWhole = is<ArrayType>(type);
     }
     const std::string width = field->bitWidth() < 0 ? "" : fmt::format(" : {}", field->bitWidth());
-    fields += fmt::format("  {}{}{};\n", declarator(field->type(), field->name()), width,
-                          suffixOf(field));
+    fields += fmt::format(
+        "  {}{}{};\n",
+        declarator(field->type(), field->name().empty() ? "" : identifierFor(field->name())), width,
+        suffixOf(field));
   }
   if (record->packing() > 0) out += fmt::format("#pragma pack(push, {})\n", record->packing());
   out += fmt::format("{} {{\n{}}}{};\n", recordName(record), fields, suffixOf(record));

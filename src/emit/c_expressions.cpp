@@ -233,7 +233,9 @@ CPrinter::Printed CPrinter::binary(const Binary* binary) {
 }
 
 CPrinter::Printed CPrinter::unary(const Unary* unary) {
-  constexpr const char* kSpellings[] = {"-", "~", "!", "__real__ ", "__imag__ "};
+  constexpr const char* kSpellings[] = {"-", "~", "!", "", "__real__ ", "__imag__ "};
+  if (unary->op() == UnaryOp::Protect)
+    return applied("__builtin_assoc_barrier", {unary->operand()});
   const std::string inner = operand(bareWhenPromoted(unary->operand()), kPrefix);
   return {format("{}{}{}", kSpellings[static_cast<int>(unary->op())], inner[0] == '-' ? " " : "",
                  inner),
@@ -304,7 +306,7 @@ CPrinter::Printed CPrinter::member(const Member* member) {
            as<Member>(node)->field()->name().starts_with("weft_part");
   };
   if (!isSkipped(member->base())) text += isArrow ? "->" : ".";
-  return {isSkipped(member) ? text : text + member->field()->name(), kPostfix};
+  return {isSkipped(member) ? text : text + identifierFor(member->field()->name()), kPostfix};
 }
 
 CPrinter::Printed CPrinter::assignment(const Assign* assign) {
@@ -338,8 +340,13 @@ CPrinter::Printed CPrinter::call(const Call* call) {
   const auto* seen = as<FunctionType>(elementOf(call->callee()->type()));
   const auto* direct = as<FunctionRef>(call->callee());
   const bool isBuiltin = direct && direct->function()->name().starts_with("__");
-  if (direct && seen && !isBuiltin && !seen->hasPrototype() &&
-      !fitsPrototype(call, direct->function()->type())) {
+  const FunctionType* declaredAs = direct ? direct->function()->type() : nullptr;
+  // A Fortran procedure may be called in as many ways as it has callers.
+  const bool isSeenOtherwise = direct && seen != declaredAs &&
+                               !direct->function()->assemblerName().empty() &&
+                               !direct->function()->isLibrary();
+  if (direct && seen && !isBuiltin &&
+      (isSeenOtherwise || (!seen->hasPrototype() && !fitsPrototype(call, declaredAs)))) {
     callee = format("(({}){})", declarator(call->callee()->type(), ""), callee);
   }
   const std::size_t declared = seen && seen->hasPrototype() ? seen->parameters().size() : 0;

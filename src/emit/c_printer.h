@@ -8,6 +8,9 @@
 
 namespace weft {
 
+/// A name from any language, changed as little as C needs.
+std::string identifierFor(std::string name);
+
 class CPrinter {
  public:
   /// In the user's text, types and outer variables go by the user's names. Standing alone, the

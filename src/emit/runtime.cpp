@@ -1,5 +1,7 @@
 #include "emit/runtime.h"
 
+#include <fmt/core.h>
+
 #include "support/text.h"
 
 namespace weft {
@@ -32,6 +34,18 @@ bool needs(std::string_view code, std::string_view part) {
 }
 
 }  // namespace
+
+std::string vectorMathFor(std::string_view code) {
+  std::string text;
+  for (const std::string name : {"sin", "cos", "exp", "log", "pow"}) {
+    for (const auto& [suffix, type] : {std::pair("", "double"), std::pair("f", "float")}) {
+      if (code.find("__builtin_" + name + suffix + "(") == std::string::npos) continue;
+      text += fmt::format("__attribute__((simd(\"notinbranch\"))) {0} {1}{2}({0}{3});\n", type,
+                          name, suffix, name == "pow" ? std::string(", ") + type : "");
+    }
+  }
+  return text;
+}
 
 std::string runtimeFor(std::string_view code) {
   std::string text;

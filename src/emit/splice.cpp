@@ -89,6 +89,10 @@ class Splicer {
     const bool canStandAlone = is<Stmt>(node) && node->source().hasText() &&
                                !(is<Loop>(node->parent()) && !is<Block>(node));
     if (canStandAlone) changed.push_back(as<Stmt>(node));
+    if (const auto* versioned = as<Versioned>(node); versioned && canStandAlone) {
+      for (const Versioned* inner : collect<Versioned>(versioned->original()))
+        changed.push_back(inner);
+    }
     return canStandAlone;
   }
 

@@ -32,7 +32,7 @@ void redirectReferences(Node* node, Remapping& remapping) {
     }
     std::vector<Node*> targets;
     for (Node* target : node->nodesAt(slot)) targets.push_back(redirected(target, remapping));
-    node->setListAt(slot, targets);
+    if (!std::ranges::equal(targets, node->nodesAt(slot))) node->setListAt(slot, targets);
   }
 }
 
@@ -75,29 +75,21 @@ Node* copyFields(const Node* node) {
   return copy;
 }
 
+void redirectAll(Node* tree, Remapping& remapping) {
+  if (!remapping.empty()) walk(tree, [&](Node* part) { redirectReferences(part, remapping); });
+}
+
 Node* cloneNode(const Node* node, Remapping& remapping) {
   Node* copy = copyTree(node, remapping);
-  if (!remapping.empty()) walk(copy, [&](Node* part) { redirectReferences(part, remapping); });
+  redirectAll(copy, remapping);
   return copy;
 }
 
 bool equalTrees(const Node* left, const Node* right) {
-  if (&left->kind() != &right->kind()) return false;
-  for (std::size_t slot = 0; slot < left->kind().fields.size(); ++slot) {
-    const FieldInfo& field = left->kind().fields[slot];
-    bool same = false;
-    if (field.owns) {
-      same = std::ranges::equal(left->nodesAt(slot), right->nodesAt(slot), equalTrees);
-    } else if (field.kind != nullptr) {
-      same = std::ranges::equal(left->nodesAt(slot), right->nodesAt(slot));
-    } else if (field.form == Form::Text) {
-      same = left->textAt(slot) == right->textAt(slot);
-    } else {
-      same = left->integerAt(slot) == right->integerAt(slot);
-    }
-    if (!same) return false;
-  }
-  return true;
+  return &left->kind() == &right->kind() &&
+         hasSameValues(left, right, [&](const Node* one, const Node* other) {
+           return one == other || (one->parent() == left && equalTrees(one, other));
+         });
 }
 
 }  // namespace weft

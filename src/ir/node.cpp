@@ -4,13 +4,6 @@
 
 namespace weft {
 
-std::span<Node* const> Node::nodesAt(std::size_t slot) const {
-  if (const auto* single = std::get_if<Node*>(&slots_[slot])) return {single, *single ? 1U : 0U};
-  const auto* list = std::get_if<std::vector<Node*>*>(&slots_[slot]);
-  if (list != nullptr && *list != nullptr) return **list;
-  return {};
-}
-
 std::vector<Node*>& Node::listAt(std::size_t slot) {
   auto& list = std::get<std::vector<Node*>*>(slots_[slot]);
   if (list == nullptr) list = &arena_->lists_.emplace_back();

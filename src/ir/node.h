@@ -95,7 +95,12 @@ class Node {
   }
   Node* nodeAt(std::size_t slot) const { return std::get<Node*>(slots_[slot]); }
   /// The nodes in a slot of any form. Valid until the slot changes.
-  std::span<Node* const> nodesAt(std::size_t slot) const;
+  std::span<Node* const> nodesAt(std::size_t slot) const {
+    if (const auto* single = std::get_if<Node*>(&slots_[slot])) return {single, *single ? 1U : 0U};
+    const auto* list = std::get_if<std::vector<Node*>*>(&slots_[slot]);
+    if (list != nullptr && *list != nullptr) return **list;
+    return {};
+  }
 
   void setIntegerAt(std::size_t slot, std::int64_t value);
   void setTextAt(std::size_t slot, std::string_view value);
@@ -202,12 +207,30 @@ using Remapping = std::unordered_map<const Node*, Node*>;
 /// and learns the copy of each unique node.
 Node* cloneNode(const Node* node, Remapping& remapping);
 
+/// Makes the references in `tree` lead where `remapping` says.
+void redirectAll(Node* tree, Remapping& remapping);
+
 /// A new node with the same plain values and references, and no children.
 Node* copyFields(const Node* node);
 
 template <class T>
 T* clone(const T* node, Remapping remapping = {}) {
   return static_cast<T*>(cloneNode(node, remapping));
+}
+
+/// Whether two nodes of one kind have the same plain values, and their children and references pass
+/// `areSame` in pairs.
+template <class Test>
+bool hasSameValues(const Node* left, const Node* right, const Test& areSame) {
+  for (std::size_t slot = 0; slot < left->kind().fields.size(); ++slot) {
+    const FieldInfo& field = left->kind().fields[slot];
+    const bool same = field.kind != nullptr
+                          ? std::ranges::equal(left->nodesAt(slot), right->nodesAt(slot), areSame)
+                      : field.form == Form::Text ? &left->textAt(slot) == &right->textAt(slot)
+                                                 : left->integerAt(slot) == right->integerAt(slot);
+    if (!same) return false;
+  }
+  return true;
 }
 
 /// Whether two trees have the same shape, values and references.

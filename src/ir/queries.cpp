@@ -101,6 +101,12 @@ bool isThreaded(const For* loop) {
   return loop->schedule() == Schedule::Parallel || loop->schedule() == Schedule::Pipeline;
 }
 
+Spelling* spellingOf(const Variable* variable, const Function* function) {
+  const std::vector<Spelling*> all = function->spellings();
+  const auto found = std::ranges::find(all, variable, &Spelling::variable);
+  return found == all.end() ? nullptr : *found;
+}
+
 std::vector<Function*> definedFunctions(const Unit* unit) {
   std::vector<Function*> functions;
   for (Symbol* symbol : unit->symbols()) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ir/nodes.h"
+#include "ir/notes.h"
 
 namespace weft {
 
@@ -42,6 +43,15 @@ std::vector<For*> perfectNest(For* loop);
 
 /// Whether threads share the loop's iterations.
 bool isThreaded(const For* loop);
+
+inline bool isFortran(const Unit* unit) { return unit->language() != Language::C; }
+
+inline const std::string& linkNameOf(const Symbol* symbol) {
+  return symbol->assemblerName().empty() ? symbol->name() : symbol->assemblerName();
+}
+
+/// How the text of `function` names `variable`, or null.
+Spelling* spellingOf(const Variable* variable, const Function* function);
 
 std::vector<Function*> definedFunctions(const Unit* unit);
 

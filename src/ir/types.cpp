@@ -12,6 +12,21 @@ Type* integerType(Arena& arena, std::int64_t bits, bool isSigned) {
   return IntegerType::make(arena, sign + name, bits, isSigned);
 }
 
+Type* logicalType(Arena& arena, std::int64_t bits) {
+  // A spelling that C's own types do not use tells it from INTEGER.
+  const std::string name =
+      bits == 8 ? "char" : cast<IntegerType>(integerType(arena, bits, true))->name();
+  return IntegerType::make(arena, "__signed__ " + name, bits, true);
+}
+
+bool isLogical(const Type* type) {
+  return is<IntegerType>(type) && as<IntegerType>(type)->name().starts_with("__signed__");
+}
+
+Type* passedType(const Variable* parameter) {
+  return parameter->isByReference() ? pointerTo(parameter->type()) : parameter->type();
+}
+
 Type* pointerTo(Type* pointee) { return PointerType::make(pointee->arena(), pointee); }
 
 Type* arrayOf(Type* element, std::int64_t length) {

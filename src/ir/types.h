@@ -11,11 +11,17 @@ Type* integerType(Arena& arena, std::int64_t bits, bool isSigned);
 inline Type* intType(Arena& arena) { return integerType(arena, 32, true); }
 /// The type of loop indices, sizes and addresses in generated code.
 inline Type* indexType(Arena& arena) { return integerType(arena, 64, true); }
+/// Fortran's LOGICAL: an integer that is 0 or 1.
+Type* logicalType(Arena& arena, std::int64_t bits);
+bool isLogical(const Type* type);
 Type* pointerTo(Type* pointee);
 Type* arrayOf(Type* element, std::int64_t length);
 Type* vectorOf(Type* element, std::int64_t lanes);
 /// The type of a comparison between two vectors of type `vector`.
 Type* maskFor(Type* vector);
+
+/// What a caller gives for `parameter`.
+Type* passedType(const Variable* parameter);
 
 Type* qualified(Type* type, bool isConst, bool isVolatile, bool isAtomic);
 Type* unqualified(Type* type);

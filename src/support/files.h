@@ -16,6 +16,21 @@ void writeFile(const fs::path& path, std::string_view contents);
 /// Appends in one system call, so that parallel builds can share a log.
 void appendToFile(const fs::path& path, std::string_view contents);
 
+/// Makes `folder` the current directory for its lifetime.
+class WorkingDirectory {
+ public:
+  explicit WorkingDirectory(const fs::path& folder) { fs::current_path(folder); }
+  ~WorkingDirectory() {
+    std::error_code ignored;
+    fs::current_path(before_, ignored);
+  }
+  WorkingDirectory(const WorkingDirectory&) = delete;
+  WorkingDirectory& operator=(const WorkingDirectory&) = delete;
+
+ private:
+  fs::path before_ = fs::current_path();
+};
+
 /// A private folder that is removed with everything in it.
 class TemporaryFolder {
  public:

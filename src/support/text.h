@@ -18,6 +18,8 @@ std::string replaceAll(std::string text, std::string_view from, std::string_view
 /// `bytes` as a C string literal of printable ASCII.
 std::string quote(std::string_view bytes);
 
+std::string lowerCase(std::string_view text);
+
 std::string_view withoutByteOrderMark(std::string_view text);
 
 bool isIdentifierCharacter(char c);

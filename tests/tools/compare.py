@@ -1,14 +1,15 @@
 #!/usr/bin/env python3
-"""Check that programs print the same and end the same way built by weftcc as by gcc.
+"""Check that programs print the same and end the same way built by Weft as by gcc or gfortran.
 
     compare.py tests/hazards/*.c
     compare.py --random 0:200 --least-transformed 0.5
+    compare.py --fortran 0:200
     compare.py --csmith 0:50 --weft-flags=--weft-backend=c
 
 A given program runs on 1, 2 and 7 threads, and once more built with --weft-schedule=reverse.
 A generated one gets one of the two, by its seed. One
 that gcc cannot build, or whose gcc build crashes or hangs, is skipped. A file named *-omp.c gets
--fopenmp. WEFT_BIN names the folder that holds weftcc (default: build/bin).
+-fopenmp. WEFT_BIN names the folder that holds weftcc and weftfc (default: build/bin).
 """
 
 import argparse
@@ -25,9 +26,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import random_fortran
 import random_nests
 
-WEFTCC = str(Path(os.environ.get("WEFT_BIN", "build/bin"), "weftcc").resolve())
+WEFT = Path(os.environ.get("WEFT_BIN", "build/bin")).resolve()
 Outcome = tuple[int, bytes] | None
 Schedule = tuple[list[str], list[str]]  # flags, and the numbers of threads to run on
 REVERSED: Schedule = (["--weft-schedule=reverse"], ["1"])
@@ -61,12 +63,18 @@ def execute(command: list[str], folder: Path, seconds: float, threads: str = "1"
         )  # fmt: skip
     except subprocess.TimeoutExpired:
         return None
-    return done.returncode, done.stdout + (done.stderr if command[0] == WEFTCC else b"")
+    return done.returncode, done.stdout + (done.stderr if Path(command[0]).parent == WEFT else b"")
 
 
 def random_source(seed: int, folder: Path) -> Path:
     (folder / "program.c").write_text(random_nests.program(seed))
     return folder / "program.c"
+
+
+def fortran_source(seed: int, folder: Path) -> Path:
+    source = folder / ("program.f" if seed % 2 else "program.f90")
+    source.write_text(random_fortran.program(seed))
+    return source
 
 
 def csmith_source(seed: int, folder: Path) -> Path:
@@ -83,19 +91,22 @@ def actions_in(remarks: str) -> frozenset[str]:
     return frozenset(action.split(" '")[0] for verdict in verdicts for action in verdict.split("; "))
 
 
-def reference(flags: str, rest: list[str], folder: Path, seconds: float) -> Outcome:
-    built = execute(["gcc", *shlex.split(flags), *rest, "-o", "gcc"], folder, 120)
+def reference(host: str, flags: str, rest: list[str], folder: Path, seconds: float) -> Outcome:
+    built = execute([host, *shlex.split(flags), *rest, "-o", "gcc"], folder, 120)
     return execute(["./gcc"], folder, seconds) if built and built[0] == 0 else None
 
 
 def judge(case: Case, args: argparse.Namespace) -> Result:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rest = [*case.flags, "-w", "-ffp-contract=off", str(case.source(folder)), "-lm", "-pthread"]
-        expected = reference(args.gcc_flags or args.flags, rest, folder, args.timeout)
+        source = case.source(folder)
+        host, drop_in = ("gcc", "weftcc") if source.suffix == ".c" else ("gfortran", "weftfc")
+        dialect = ["-std=legacy"] * (source.suffix == ".f")
+        rest = [*case.flags, *dialect, "-w", "-ffp-contract=off", str(source), "-lm", "-pthread"]
+        expected = reference(host, args.gcc_flags or args.flags, rest, folder, args.timeout)
         if expected is None or expected[0] < 0:
             return Result("skipped")
-        weft = [WEFTCC, "--weft-strict", "--weft-explain", "--weft-stats=stats", *shlex.split(args.weft_flags)]
+        weft = [str(WEFT / drop_in), "--weft-strict", "--weft-explain", "--weft-stats=stats", *shlex.split(args.weft_flags)]
         result = Result("passed")
         for schedule, counts in case.schedules:
             built = execute([*weft, *schedule, *shlex.split(args.flags), *rest, "-o", "a"], folder, 120)
@@ -106,14 +117,14 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             stats = json.loads((folder / "stats").read_text().splitlines()[-1])
             result.loops, result.modelled = stats["loops"], stats["modelled"]
             remarks = built[1].decode(errors="replace")
-            own = remarks if args.random is None else remarks_on_nests(remarks, folder / "program.c")
+            own = remarks_on_nests(remarks, source) if args.random or args.fortran else remarks
             result.actions |= actions_in(own)
             result.is_transformed = bool(actions_in(own))
             for threads in counts if stats["changes"] else ["1"]:
                 got = execute(["./a"], folder, 5 * args.timeout, threads)
                 # Where gcc disagrees with itself, the build with Weft's flags is the one to match.
                 if got != expected and not (
-                    args.gcc_flags and got == reference(args.flags, rest, folder, args.timeout)
+                    args.gcc_flags and got == reference(host, args.flags, rest, folder, args.timeout)
                 ):
                     return Result(f"differs with {threads} threads {schedule}")
             if not stats["changes"]:
@@ -124,8 +135,8 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
 def remarks_on_nests(remarks: str, source: Path) -> str:
     """Leaves out the loops that every generated program has."""
     lines = source.read_text().splitlines()
-    first = next(number for number, line in enumerate(lines) if "void nest0(" in line)
-    last = next(number for number, line in enumerate(lines) if line.startswith("int main"))
+    first = next(number for number, line in enumerate(lines) if " nest0(" in line)
+    last = next(number for number, line in enumerate(lines) if line.strip().startswith(("int main", "program")))
     located = [line for line in remarks.splitlines() if line.startswith(str(source))]
     return "\n".join(line for line in located if first < int(line.split(":")[1]) <= last)
 
@@ -139,6 +150,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("programs", nargs="*", type=Path)
     parser.add_argument("--random", type=seeds, metavar="FIRST:END", help="seeds of random loop nests")
+    parser.add_argument("--fortran", type=seeds, metavar="FIRST:END", help="the same in Fortran")
     parser.add_argument("--csmith", type=seeds, metavar="FIRST:END", help="seeds of Csmith programs")
     parser.add_argument("--flags", default="-O3 -march=native", help="for both compilers")
     parser.add_argument("--gcc-flags", help="for gcc, in place of --flags")
@@ -149,9 +161,10 @@ def main() -> int:
     args = parser.parse_args()
 
     cases = [Case(p.name, partial(given_source, p), ["-fopenmp"] * p.stem.endswith("-omp")) for p in args.programs]
-    for seed in args.random or []:
-        schedule = THREADED if seed % 3 == 0 else REVERSED
-        cases.append(Case(f"random {seed}", partial(random_source, seed), [], (schedule,)))
+    for name, writer, chosen in (("random", random_source, args.random), ("fortran", fortran_source, args.fortran)):
+        for seed in chosen or []:
+            schedule = THREADED if seed % 3 == 0 else REVERSED
+            cases.append(Case(f"{name} {seed}", partial(writer, seed), [], (schedule,)))
     for seed in args.csmith or []:
         cases.append(Case(f"csmith {seed}", partial(csmith_source, seed), ["-I/usr/include/csmith"], (REVERSED,)))
     results = []

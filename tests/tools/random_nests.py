@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 ELEMENTS = ["double", "double", "double", "float", "unsigned", "unsigned long", "unsigned char"]
 MARGIN = 3  # subscripts stray at most this far below zero or past a bound
 
-PRELUDE = """#include <math.h>
+PRELUDE = """#include <assert.h>
+#include <math.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ static T G[L][L], H[L][L], V[L], W[L], shared_total;
 static struct cell cells[L];
 static int order[L], starts[L], bins[8];
 static unsigned long long hash;
+int verbose = {verbose};
 static void mix(double x) {{
   unsigned long long bits = 1;
   if (x == x) memcpy(&bits, &x, 8);
@@ -82,11 +84,11 @@ class Scope:
         return Scope([*self.indices, *indices], list(self.temporaries))
 
 
-class Writer:
+class Choices:
+    """What the writers of both languages share."""
+
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.element = self.random.choice(ELEMENTS)
-        self.is_real = self.element in ("double", "float")
         self.names = 0
         self.written: list[str] = []
         self.read: list[str] = []
@@ -101,6 +103,13 @@ class Writer:
     def fresh(self, stem: str) -> str:
         self.names += 1
         return f"{stem}{self.names}"
+
+
+class Writer(Choices):
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.element = self.random.choice(ELEMENTS)
+        self.is_real = self.element in ("double", "float")
 
     def constant(self) -> str:
         if self.is_real:
@@ -217,16 +226,24 @@ class Writer:
                 f"{{ {declaration} memset({array}, 0, {length} * sizeof(T)); {array}[0] = {self.value(scope, 1)};"
                 f" memcpy(&H[(int){scope.indices[0]}][1], {array}, sizeof(T) * {length}); }}"
             )
+        release = ""
+        if declaration and self.chance(0.4):
+            allocation = self.pick("malloc((m + 8) * sizeof(T))", "calloc(m + 8, sizeof(T))")
+            declaration, release = f"T *{array} = {allocation}; if (!{array}) abort();", f"free({array});"
         shift = "+ 1" if self.chance(0.15) and not declaration else ""
         return (
             f"{{ {declaration} for (int {k} = 0; {k} < {length}; {k}++)"
             f" {array}[{k}] = {self.value(scope, 1)} + (T){k};"
-            f" for (int {k} = 0; {k} < {length}; {k}++) {self.place(scope, True)} += {array}[{k} {shift}]; }}"
+            f" for (int {k} = 0; {k} < {length}; {k}++) {self.place(scope, True)} += {array}[{k} {shift}]; {release} }}"
         )
 
     def calling(self, scope: Scope, value: str) -> str:
-        index = f"(int){scope.indices[0]}"
+        index, label, k = f"(int){scope.indices[0]}", self.fresh("skip"), self.fresh("k")
+        store = f"{self.place(scope, True)} = {value};"
         return self.pick(
+            f"{{ if ({self.condition(scope)}) goto {label}; {store} {label}:; }}",
+            f"{{ int {k} = 0; {label}: {store} if (++{k} < 3 && {self.condition(scope)}) goto {label}; }}",
+            f"if (verbose) mix({index}), fflush(stdout);", f"assert({index} < 2 * N);",
             f"bump(&{self.place(scope, True)}, {value});", f"turn(&cells[{index}], {value});",
             f"bump(&sum, {value});", f"if ({self.condition(scope)}) goto_next",
             f"switch ({index} % 4) {{ case 0: case 2: {self.place(scope, True)} = {value}; break;"
@@ -345,7 +362,7 @@ class Writer:
         size = self.random.choice([11, 37, 70, 130, 210])
         names = [f"nest{k}" for k in range(self.random.randint(1, 2))]
         prelude = PRELUDE.format(
-            element=self.element, size=size, half="(T)0.5" if self.is_real else "3u",
+            element=self.element, size=size, verbose=self.pick("0", "0", "0", "1"), half="(T)0.5" if self.is_real else "3u",
             sample="(T)((int)(key >> 20) - 2000) / 9000" if self.is_real else "(T)(key >> 9)",
         )  # fmt: skip
         call = "    {}(n, m, ld, p, q, rows, &w, L, (T(*)[L])({}), {}, {});"

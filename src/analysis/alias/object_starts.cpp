@@ -72,7 +72,8 @@ void ObjectStarts::record(const Node* node) {
   } else if (const auto* function = as<Function>(node); function && isCalledFromOutside(function)) {
     unknown_.insert(function);
     expose(function->type());
-  } else if (const auto* variable = as<Variable>(node); variable && isShared(variable)) {
+  } else if (const auto* variable = as<Variable>(node);
+             variable && (isShared(variable) || findNote(variable, kDescribedNote))) {
     unknown_.insert(variable);
     expose(variable->type());
   } else if (const auto* shared = as<Record>(node); shared && shared->isUnion()) {
@@ -112,7 +113,8 @@ void ObjectStarts::recordConversion(const Convert* conversion) {
 }
 
 bool ObjectStarts::isReachable(const Variable* variable) const {
-  return isShared(variable) || escapes_.hasAddressTaken(variable);
+  return isShared(variable) || variable->isByReference() || variable->storage() ||
+         findNote(variable, kDescribedNote) || escapes_.hasAddressTaken(variable);
 }
 
 bool ObjectStarts::isStart(const Expr* pointer) const {

@@ -15,7 +15,9 @@ bool refersTo(const Node* tree, const Variable* variable) {
   return findNode(tree, [&](Node* node) {
            if (const auto* opaque = as<OpaqueStmt>(node))
              return contains(opaque->mentions(), variable);
-           return variableOf(node) == variable || is<Goto, ComputedGoto>(node);
+           if (const auto* opaque = as<OpaqueExpr>(node))
+             return contains(opaque->mentions(), variable);
+           return variableOf(node) == variable || is<ComputedGoto>(node);
          }) != nullptr;
 }
 
@@ -50,7 +52,10 @@ class Tracker {
     if (is<Break>(node)) return kBreaks;
     if (is<Continue>(node)) return kContinues;
     if (refersTo(node, variable_)) return kRead;
-    if (is<Return>(node)) return 0;
+    for (const Goto* jump : collect<Goto>(node)) {
+      if (followed_.insert(jump->label()).second && isLiveAfter(jump->label())) return kRead;
+    }
+    if (is<Return, Goto>(node)) return 0;
     return holds<Break, Continue>(node) ? kFallsThrough | kBreaks | kContinues : kFallsThrough;
   }
 
@@ -72,6 +77,8 @@ class Tracker {
     return (inside & kRead) | kFallsThrough;
   }
 
+  bool isLiveAfter(const Stmt* stmt) const;
+
  private:
   template <class Next>
   static Fate then(Fate first, const Next& next) {
@@ -79,20 +86,10 @@ class Tracker {
   }
 
   const Variable* variable_;
+  mutable std::unordered_set<const Label*> followed_;
 };
 
-}  // namespace
-
-bool readsIncoming(const Stmt* stmt, const Variable* variable) {
-  return (Tracker(variable).through(stmt) & kRead) != 0;
-}
-
-bool alwaysAssigns(const Stmt* stmt, const Variable* variable) {
-  return Tracker(variable).through(stmt) == 0;
-}
-
-bool isLiveAfter(const Stmt* stmt, const Variable* variable) {
-  const Tracker tracker(variable);
+bool Tracker::isLiveAfter(const Stmt* stmt) const {
   Fate fate = kFallsThrough;
   const Node* node = stmt;
   for (; node->parent() != nullptr && fate != 0 && (fate & kRead) == 0; node = node->parent()) {
@@ -100,14 +97,13 @@ bool isLiveAfter(const Stmt* stmt, const Variable* variable) {
     if (const auto* block = as<Block>(parent)) {
       const std::vector<Stmt*> all = block->statements();
       if ((fate & kFallsThrough) != 0) {
-        fate = (fate & ~kFallsThrough) |
-               tracker.through({std::ranges::find(all, node) + 1, all.end()});
+        fate = (fate & ~kFallsThrough) | through({std::ranges::find(all, node) + 1, all.end()});
       }
-      const Node* declaration = variable->parent();
+      const Node* declaration = variable_->parent();
       if (declaration != nullptr && declaration->parent() == block) return (fate & kRead) != 0;
     } else if (is<Loop, For>(parent)) {
       if (!is<Block>(node)) return true;
-      fate = tracker.fromTopOf(as<Stmt>(parent));
+      fate = fromTopOf(as<Stmt>(parent));
     } else if (is<Switch>(parent)) {
       fate = (fate & kContinues) | kFallsThrough;
     } else if (!is<If, Versioned, WithScratch>(parent)) {
@@ -115,6 +111,16 @@ bool isLiveAfter(const Stmt* stmt, const Variable* variable) {
     }
   }
   return fate != 0;
+}
+
+}  // namespace
+
+bool readsIncoming(const Stmt* stmt, const Variable* variable) {
+  return (Tracker(variable).through(stmt) & kRead) != 0;
+}
+
+bool isLiveAfter(const Stmt* stmt, const Variable* variable) {
+  return Tracker(variable).isLiveAfter(stmt);
 }
 
 }  // namespace weft

@@ -8,9 +8,6 @@ namespace weft {
 /// Whether `stmt` may read the value that `variable` has when it starts.
 bool readsIncoming(const Stmt* stmt, const Variable* variable);
 
-/// Whether every way through `stmt` assigns `variable`.
-bool alwaysAssigns(const Stmt* stmt, const Variable* variable);
-
 /// Whether the value that `variable` has after `stmt` may be read. A variable that is declared
 /// outside the tree that holds `stmt` is live at its end.
 bool isLiveAfter(const Stmt* stmt, const Variable* variable);

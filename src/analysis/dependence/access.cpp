@@ -5,6 +5,7 @@
 #include "analysis/polynomial.h"
 #include "ir/queries.h"
 #include "ir/types.h"
+#include "support/text.h"
 
 namespace weft {
 namespace {
@@ -69,6 +70,23 @@ bool areEvidentlyApart(const Path& left, const Path& right) {
   return false;
 }
 
+std::pair<Expr*, bool> withLowerBound(const Expr* position, const std::string& lower) {
+  const Builder b(position);
+  const bool isNumber = !lower.empty() && (lower[0] == '-' ||
+                                           std::isdigit(static_cast<unsigned char>(lower[0])) != 0);
+  std::optional<Value> bound = isNumber ? std::optional(b.integer(std::stol(lower))) : std::nullopt;
+  for (Variable* variable : freeVariables(position)) {
+    if (variable->name() == lower) bound = variable;
+  }
+  Expr* copy = clone(position);
+  if (!bound) return {copy, false};
+  const Binary* difference = asBinary(copy, BinaryOp::Subtract);
+  return {difference && equalTrees(difference->right(), *bound)
+              ? normalized(difference->left())
+              : normalized(toIndex(copy) + *bound),
+          true};
+}
+
 std::string spell(const Expr* place) {
   if (const auto sum = polynomialOf(place)) return spellSum(*sum);
   if (const auto* conversion = as<Convert>(place)) return spell(conversion->operand());
@@ -82,6 +100,18 @@ std::string spell(const Expr* place) {
   const Path path = pathOf(place);
   if (path.root == nullptr) return "...";
   std::string text = path.root->name();
+  if (const std::vector<std::string> lowers = split(path.root->lowerBounds(), ' ');
+      !lowers.empty() && lowers.size() <= path.steps.size()) {
+    std::vector<std::string> subscripts;
+    for (std::size_t at = 0; at < lowers.size(); ++at) {
+      const Expr* position = path.steps[lowers.size() - 1 - at].subscript;
+      subscripts.push_back(spell(withLowerBound(position, lowers[at]).first));
+    }
+    text += "(" + join(subscripts, ", ") + ")";
+    for (const Path::Step& step : std::span(path.steps).subspan(lowers.size()))
+      text += step.field ? "%" + step.field->name() : "";
+    return text;
+  }
   for (const Path::Step& step : path.steps) {
     if (step.field == nullptr) {
       text += fmt::format("[{}]", spell(step.subscript));

@@ -33,6 +33,10 @@ Path pathOf(const Expr* place);
 /// Whether the two paths in one array differ in a member or a constant subscript.
 bool areEvidentlyApart(const Path& left, const Path& right);
 
+/// The Fortran subscript for `position`, given that dimension's entry of `Variable::lowerBounds`.
+/// With false, the bound is a variable that has yet to be added.
+std::pair<Expr*, bool> withLowerBound(const Expr* position, const std::string& lower);
+
 /// How `place` reads in a message, such as "a[i][j - 1]".
 std::string spell(const Expr* place);
 

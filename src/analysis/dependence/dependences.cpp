@@ -9,7 +9,7 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t kMostAccesses = 4000;
+constexpr std::size_t kMostAccesses = 12000;
 
 class AccessCollector {
  public:
@@ -39,7 +39,7 @@ class AccessCollector {
     if (accesses.size() == kMostAccesses) throw WorkLimit("the loop is too large");
     Access access{place,   is<Stmt>(site) ? as<Stmt>(site) : enclosing<Stmt>(site),
                   isWrite, pathOf(place),
-                  {},      scope_.domainOf(site),
+                  {},      domainOf(site),
                   0};
     for (std::size_t at = 0; at < access.path.distinctSteps(); ++at) {
       const Path::Step& step = access.path.steps[at];
@@ -54,8 +54,20 @@ class AccessCollector {
     accesses.push_back(std::move(access));
   }
 
+  /// Most accesses share the domain of their block.
+  Domain domainOf(const Node* site) {
+    while (site != root_ && !is<Block>(site) && !is<Select, If, Loop>(site->parent()) &&
+           !asBinary(as<Expr>(site->parent()), BinaryOp::And) &&
+           !asBinary(as<Expr>(site->parent()), BinaryOp::Or))
+      site = site->parent();
+    const auto [entry, isNew] = domains_.try_emplace(site);
+    if (isNew) entry->second = scope_.domainOf(site);
+    return entry->second;
+  }
+
   const Node* root_;
   const AffineScope& scope_;
+  std::unordered_map<const Node*, Domain> domains_;
 };
 
 bool mayConflict(const Access& left, const Access& right) {
@@ -101,12 +113,17 @@ class PairSpace {
   std::vector<std::pair<const Variable*, int>> keys_;
 };
 
-Vector sinkMinusSource(const System& system, std::size_t level, std::int64_t constant) {
-  Vector row(system.unknowns + 1);
-  row[2 * level] = -1;
-  row[(2 * level) + 1] = 1;
-  row.back() = constant;
-  return row;
+/// Whether a subscript that both share tells the iterations of `loop` apart.
+bool staysInIteration(const Access& left, const Access& right, const For* loop) {
+  for (std::size_t at = 0; at < std::min(left.subscripts.size(), right.subscripts.size()); ++at) {
+    const auto& subscript = left.subscripts[at];
+    if (subscript && subscript->mentions(loop->index()) && subscript == right.subscripts[at] &&
+        std::ranges::all_of(subscript->variables(), [&](const Variable* variable) {
+          return variable == loop->index() || !isWithin(variable, loop);
+        }))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -216,21 +233,31 @@ const std::vector<Dependence>& Dependences::all() {
 }
 
 std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {
+  std::vector<const Access*> shared;
+  std::unordered_map<const Variable*, std::vector<const Access*>> byRoot;
+  for (const Access& access : accesses_) {
+    if (access.privateDepth > 0 || access.domain.loops.empty() ||
+        ignored.contains(access.path.root))
+      continue;
+    std::vector<const Access*>& earlier = byRoot[access.path.root];
+    const auto isRepeat = [&](const Access* other) {
+      return other->isWrite == access.isWrite && access.isAlike(*other);
+    };
+    if (std::ranges::any_of(earlier, isRepeat)) continue;
+    earlier.push_back(&access);
+    shared.push_back(&access);
+  }
   // A value that flows from one iteration to another is the most telling obstacle.
   for (const bool wantsFlow : {true, false}) {
-    for (const Access& source : accesses_) {
-      if (source.privateDepth > 0 || source.domain.loops.empty() ||
-          ignored.contains(source.path.root))
-        continue;
-      for (const Access& sink : accesses_) {
-        if ((source.isWrite && !sink.isWrite) != wantsFlow || sink.domain.loops.empty() ||
-            !mayConflict(source, sink)) {
+    for (const Access* source : shared) {
+      for (const Access* sink : byRoot[source->path.root]) {
+        if ((source->isWrite && !sink->isWrite) != wantsFlow || !mayConflict(*source, *sink) ||
+            staysInIteration(*source, *sink, source->domain.loops[0]))
           continue;
-        }
         std::size_t depth = 0;
-        System system = conflictsOf(source, sink, depth);
-        system.inequalities.push_back(sinkMinusSource(system, 0, -1));
-        if (solver_.isFeasible(system)) return between(source, sink).front();
+        System system = conflictsOf(*source, *sink, depth);
+        system.inequalities.push_back(difference(system, 0, 1, -1));
+        if (solver_.isFeasible(system)) return between(*source, *sink).front();
       }
     }
   }
@@ -242,7 +269,7 @@ bool Dependences::canMeet(const Access& left, const Access& right, std::size_t d
   std::size_t common = 0;
   System system = conflictsOf(left, right, common);
   for (std::size_t level = 0; level < std::min(depth, common); ++level) {
-    system.equalities.push_back(sinkMinusSource(system, level, 0));
+    system.equalities.push_back(difference(system, level, 1, 0));
   }
   return solver_.isFeasible(system);
 }

@@ -26,6 +26,12 @@ struct Access {
     return std::ranges::all_of(subscripts,
                                [](const auto& subscript) { return subscript.has_value(); });
   }
+  /// Whether the two have the same subscripts in the same iterations.
+  bool isAlike(const Access& other) const {
+    return path.isSameArray(other.path) && domain.loops == other.domain.loops &&
+           subscripts == other.subscripts && domain.isExact == other.domain.isExact &&
+           domain.constraints == other.domain.constraints;
+  }
   /// Whether the subscripts say exactly which bytes it touches.
   bool isExact() const { return isAffine() && subscripts.size() == path.steps.size(); }
 };

@@ -102,15 +102,6 @@ std::optional<bool> hasNoNegativeCycle(const Box& box) {
   return false;
 }
 
-/// The row `sign * (sink - source) + constant` for the loop at `level`.
-Vector difference(const System& system, std::size_t level, int sign, std::int64_t constant) {
-  Vector row(system.unknowns + 1);
-  row[2 * level] = -sign;
-  row[(2 * level) + 1] = sign;
-  row.back() = constant;
-  return row;
-}
-
 System with(System system, const Vector& inequality) {
   system.inequalities.push_back(inequality);
   return system;
@@ -125,6 +116,14 @@ std::optional<std::int64_t> fixedDistance(const System& system, std::size_t leve
 }
 
 }  // namespace
+
+Vector difference(const System& system, std::size_t level, int sign, std::int64_t constant) {
+  Vector row(system.unknowns + 1);
+  row[2 * level] = -sign;
+  row[(2 * level) + 1] = sign;
+  row.back() = constant;
+  return row;
+}
 
 std::string toString(const DirectionVector& vector) {
   constexpr const char* kSigns[] = {"?", ">", "0", ">=", "<", "<>", "<=", "*"};

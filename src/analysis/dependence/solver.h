@@ -26,6 +26,9 @@ using DirectionVector = std::vector<Direction>;
 /// Such as "(0, 2, <, *)".
 std::string toString(const DirectionVector& vector);
 
+/// The row `sign * (sink - source) + constant` for the loop at `level`.
+Vector difference(const System& system, std::size_t level, int sign, std::int64_t constant);
+
 class DependenceSolver {
  public:
   enum Test : std::uint8_t {

@@ -87,7 +87,7 @@ bool Escapes::isPrivateScalar(const Variable* variable) const {
   if (variable == nullptr) return false;
   const Type* type = variable->type();
   return isScalar(type) && !type->isVolatile() && !type->isAtomic() && !variable->isStatic() &&
-         !variable->isSpecial() && !hasAddressTaken(variable);
+         !variable->isSpecial() && !variable->isByReference() && !hasAddressTaken(variable);
 }
 
 }  // namespace weft

@@ -16,6 +16,7 @@ std::optional<MathFunction> lookUp(const std::string& name) {
     return MathFunction{name, None, 1};
   }
   if (isOneOf(name, {"fmin", "fmax", "round"})) return MathFunction{name, None, 5};
+  if (name == "powi") return MathFunction{name, None, 10};
   if (name == "sqrt") return MathFunction{name, DomainOnly, 6};
   if (isOneOf(name, {"sin", "cos", "tan", "asin", "acos", "fmod", "remainder", "acosh"})) {
     return MathFunction{name, DomainOnly, 40};
@@ -57,6 +58,11 @@ bool isMathCall(const Node* node, std::string_view name) {
   return function && function->name == name;
 }
 
+bool endsProgram(const Function* function) {
+  return isOneOf(function->name(), {"exit", "_exit", "abort", "__assert_fail", "longjmp"}) ||
+         startsWithOneOf(function->assemblerName(), {"_gfortran_stop", "_gfortran_error_stop"});
+}
+
 std::string describeEffect(const Function* function) {
   const std::string& name = function->name();
   if (name.find("printf") != std::string::npos || name.find("scanf") != std::string::npos ||
@@ -70,8 +76,7 @@ std::string describeEffect(const Function* function) {
   if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"})) {
     return "changes the heap";
   }
-  if (isOneOf(name, {"exit", "_exit", "abort", "__assert_fail", "longjmp"}))
-    return "may end the loop";
+  if (endsProgram(function)) return "may end the loop";
   return "has effects that Weft cannot see";
 }
 

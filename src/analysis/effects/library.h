@@ -26,6 +26,9 @@ bool isMathCall(const Node* node, std::string_view name);
 /// The function that `call` names, or null if it calls through a pointer.
 Function* calleeOf(const Call* call);
 
+/// Whether a call of `function` never returns.
+bool endsProgram(const Function* function);
+
 /// Completes "it calls f, which ...", for a function whose body is not known.
 std::string describeEffect(const Function* function);
 

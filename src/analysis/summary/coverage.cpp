@@ -36,13 +36,21 @@ std::optional<Constraints> coveredBy(const Access& write, const Access& read, st
   return all;
 }
 
-bool holdsForOrdinarySizes(Constraints condition) {
+Constraints ordinarySizesIn(const Constraints& condition) {
   constexpr int kOrdinarySize = 16;
-  for (const Polynomial& part : Constraints(condition)) {
+  Constraints sizes;
+  for (const Polynomial& part : condition) {
     for (Variable* variable : part.variables())
-      condition.push_back(Polynomial(variable) - kOrdinarySize);
+      sizes.push_back(Polynomial(variable) - kOrdinarySize);
   }
-  return canHold(condition);
+  return sizes;
+}
+
+/// Whether it takes more than large sizes to meet the condition, such as one exceeding another.
+bool needsUnequalSizes(const Constraints& condition) {
+  return std::ranges::any_of(condition, [&](const Polynomial& part) {
+    return part.variables().size() > 1 && !implies(ordinarySizesIn(condition), part);
+  });
 }
 
 /// Takes the covers out of the instances of one read, and collects what is left.
@@ -57,7 +65,7 @@ struct Subtraction {
     if (covers.empty()) {
       const auto condition = projectOut(region, indicesOf(read.domain.loops));
       if (condition && std::ranges::count(cases, *condition) == 0) cases.push_back(*condition);
-      return !condition || !holdsForOrdinarySizes(*condition);
+      return !condition || !holdsForOrdinarySizes(*condition) || needsUnequalSizes(*condition);
     }
     if (!canHold(region + covers[0])) return leavesLittle(region, covers.subspan(1));
     for (const Polynomial& side : covers[0]) {
@@ -87,12 +95,26 @@ std::vector<Constraints> coversOf(const Access& read, const std::vector<const Ac
 
 }  // namespace
 
+bool holdsForOrdinarySizes(const Constraints& condition) {
+  return canHold(condition + ordinarySizesIn(condition));
+}
+
 std::optional<std::vector<Constraints>> exposedCases(const std::vector<const Access*>& accesses) {
-  std::vector<Constraints> cases;
+  // An access adds nothing to an earlier one of the same elements, unless it is the first to write.
+  std::vector<const Access*> distinct;
   for (const Access* access : accesses) {
     if (!access->isAffine()) return std::nullopt;
+    const auto subsumes = [&](const Access* earlier) {
+      return (earlier->isWrite ? earlier->isExact() && earlier->domain.isExact
+                               : !access->isWrite) &&
+             access->isAlike(*earlier);
+    };
+    if (std::ranges::none_of(distinct, subsumes)) distinct.push_back(access);
+  }
+  std::vector<Constraints> cases;
+  for (const Access* access : distinct) {
     if (!access->isWrite && !Subtraction{*access, cases}.leavesLittle(
-                                access->domain.constraints, coversOf(*access, accesses))) {
+                                access->domain.constraints, coversOf(*access, distinct))) {
       return std::nullopt;
     }
   }

@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// The least work, in cycles, for which threads pay; runtime/arithmetic.h has the same figure.
+constexpr std::int64_t kWorkForThreads = 40000;
+
 /// The estimated cycles of the whole loop, as an expression that can be evaluated before it.
 Value workOf(const For* loop);
 

@@ -23,11 +23,7 @@ Translator::Translator(clang::ASTContext& context, const CSource& source, const 
       files_(files),
       arena_(files->arena()),
       b_(arena_),
-      unit_(Unit::make(arena_, source.path, sources_.getBufferData(sources_.getMainFileID()))) {
-  for (Symbol* symbol : files->symbols()) {
-    if (symbol->linkage() == Linkage::External) externals_[symbol->name()] = symbol;
-  }
-}
+      unit_(Unit::make(arena_, source.path, sources_.getBufferData(sources_.getMainFileID()))) {}
 
 Unit* Translator::run() {
   assignProblems();

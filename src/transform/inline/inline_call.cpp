@@ -5,6 +5,7 @@
 #include "analysis/dependence/access.h"
 #include "analysis/effects/effects.h"
 #include "analysis/effects/library.h"
+#include "analysis/visibility.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -25,9 +26,24 @@ bool writesOutside(const Function* function, std::vector<const Function*>& seen)
            }
            if (!is<Assign>(node)) return false;
            const Path path = pathOf(as<Assign>(node)->target());
-           return path.root == nullptr || path.root->isStatic() ||
+           return path.root == nullptr || path.root->isStatic() || path.root->isByReference() ||
                   std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container);
          }) != nullptr;
+}
+
+/// If `argument` is an address, gives the temporary or the subscripts in it variables of their own.
+Expr* withSettledPlace(Expr* argument, Statements& out) {
+  const auto* address = as<AddressOf>(argument);
+  if (address == nullptr) return argument;
+  const Builder b(argument);
+  if (const auto* temporary = as<Temporary>(address->place()))
+    return addressOf(b.let(out, "argument", temporary->value()));
+  Expr* place = clone(address->place());
+  for (const Expr* part = place; is<Index, Member>(part); part = part->operands()[0]) {
+    for (Expr* subscript : is<Index>(part) ? as<Index>(part)->subscripts() : std::vector<Expr*>())
+      subscript->replaceWith(Value(b.let(out, "position", subscript)));
+  }
+  return addressOf(place);
 }
 
 }  // namespace
@@ -42,22 +58,31 @@ Function* inlinableCallee(const Call* call) {
     throw Obstacle{fmt::format("it calls '{}', which {}", callee->name(), why), remedy,
                    positionOf(call)};
   };
+  if (callee->name().find(' ') != std::string::npos)
+    throw Obstacle{"it holds " + callee->name(), "move that into a loop of its own",
+                   positionOf(call)};
+  if (const Note* note = findNote(callee, kNoInliningNote)) refuse(note->value(), "");
   if (callee->body() == nullptr) {
     const std::string effect = describeEffect(callee);
-    refuse(effect, effect.ends_with("see") && !callee->isLibrary()
-                       ? "define the function in this file, or in a header as 'static inline'"
-                       : "move the call into a loop of its own");
+    refuse(effect,
+           effect.ends_with("see") && !callee->isLibrary()
+               ? "define the function in this file, compile both files in one command, or use -flto"
+               : "move the call into a loop of its own");
   }
   if (callee->isReplaceable()) refuse("the linker may replace", "make the function 'static'");
   const bool matches = std::ranges::equal(
       call->arguments(), callee->parameters(), [](Expr* argument, Variable* parameter) {
-        return &argument->type()->kind() == &parameter->type()->kind();
+        Type* passed = passedType(parameter);
+        return is<RecordType>(passed) ? unqualified(argument->type()) == unqualified(passed)
+                                      : &argument->type()->kind() == &passed->kind();
       });
+  if (unqualified(call->type()) != unqualified(callee->type()->result()))
+    refuse("is declared here with another result than it has", "correct the declaration");
   if (callee->type()->isVariadic() || !matches) refuse("takes a varying list of arguments", "");
   if (callee->attributes().find("target") != std::string::npos)
     refuse("is built for another target", "");
   for (const Variable* local : collect<Variable>(callee->body())) {
-    if (!local->isStatic()) continue;
+    if (!local->isStatic() || isConstantTable(local)) continue;
     refuse(fmt::format("keeps '{}' from one call to the next", local->name()),
            fmt::format("make '{}' automatic, or move it to file scope", local->name()));
   }
@@ -100,22 +125,35 @@ Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments) 
   }
   const VariableSet changed = changedVariables(callee->body());
   Remapping renamed;
+  std::vector<std::pair<const Variable*, Expr*>> places;
   Statements body;
   auto argument = arguments.begin();
   for (const Variable* parameter : callee->parameters()) {
     // Sharing the caller's extent gives both sides the same array type.
     Variable* given = variableOf(*argument);
-    if (given && contains(knownExtents, given) && !changed.contains(parameter) &&
-        unqualified(given->type()) == unqualified(parameter->type())) {
+    Expr* value = withSettledPlace(*argument, body);
+    if (parameter->isByReference()) {
+      const bool isAsDeclared =
+          is<AddressOf>(value) && elementOf(value->type()) == parameter->type();
+      places.emplace_back(parameter, isAsDeclared
+                                         ? as<AddressOf>(value)->place()
+                                         : Value(b.let(body, parameter->name(),
+                                                       convert(passedType(parameter), value)))[0]
+                                               .get());
+    } else if (given && contains(knownExtents, given) && !changed.contains(parameter) &&
+               unqualified(given->type()) == unqualified(parameter->type())) {
       renamed[parameter] = given;
     } else {
       auto* local = cast<Variable>(cloneNode(parameter, renamed));
-      body.push_back(b.declare(local, convert(local->type(), *argument)));
+      body.push_back(b.declare(local, convert(local->type(), value)));
     }
     ++argument;
   }
   Block* copy = clone(callee->body(), renamed);
   rewrite<Versioned>(copy, [](const Versioned* versioned) { return versioned->original(); });
+  for (const auto& [parameter, place] : places) substitute(copy, parameter, place);
+  // The type of a parameter can name an extent that the body declares.
+  for (Stmt* declaration : body) redirectAll(declaration, renamed);
   for (Stmt* stmt : copy->statements()) body.push_back(stmt);
   return b.block(body);
 }

@@ -2,19 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
+#include "analysis/visibility.h"
 #include "ir/builder.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
+#include "transform/lower/plain_storage.h"
 
 namespace weft {
 namespace {
 
 constexpr int kScratchAlignment = 64;
 
-bool isTuned(Node* node) {
-  return is<WithScratch, Await, Splat, Lanes>(node) ||
-         (is<For>(node) && as<For>(node)->schedule() == Schedule::Pipeline);
+/// Whether `code`, a part of `versioned`, cannot be written in its place as C with OpenMP.
+bool mustMove(const Stmt* code, const Versioned* versioned) {
+  return findNode(code,
+                  [](Node* node) {
+                    return is<WithScratch, Await, Splat, Lanes>(node) ||
+                           (is<For>(node) && as<For>(node)->schedule() == Schedule::Pipeline);
+                  }) ||
+         !unnameableVariables(code, versioned->original()->statements()[0]).empty();
 }
 
 /// A variable of the caller, as the outlined function receives it.
@@ -40,8 +49,9 @@ class Outliner {
     const Statements steps = versioned->fast()->statements();
     auto moved = std::ranges::find_if(steps, is<Require>);
     const bool canStay =
-        moved != steps.end() &&
-        std::none_of(steps.begin(), moved + 1, [](Stmt* step) { return findNode(step, isTuned); });
+        moved != steps.end() && std::none_of(steps.begin(), moved + 1, [&](Stmt* step) {
+          return mustMove(step, versioned) || !options_.canStay(step);
+        });
     Block* body = b_.block({canStay ? moved + 1 : steps.begin(), steps.end()});
     useBuiltins(body);
     for (WithScratch* scratch : collect<WithScratch>(body)) lowerScratch(scratch);
@@ -52,7 +62,15 @@ class Outliner {
     for (For* loop : collect<For>(body)) {
       if (isThreaded(loop)) outlineLoop(loop);
     }
-    const std::vector<Capture> captures = capture(body, true);
+    const std::vector<Variable*> unnameable =
+        unnameableVariables(body, versioned->original()->statements()[0]);
+    for (Variable* variable : unnameable) {
+      const bool isPart = variable->storage() != nullptr;
+      substitute(body, variable,
+                 isPart ? placeInStorage(variable, ownNameFor(variable->storage()))
+                        : ownNameFor(variable));
+    }
+    const std::vector<Capture> captures = capture(body, true, true);
     Function* entry =
         makeEntry(define(name_ + "_body", intType(arena_), parametersOf(captures), body));
     callFrom(versioned->fast(), entry, captures);
@@ -145,8 +163,27 @@ class Outliner {
     scratch->replaceWith(b_.block(steps));
   }
 
-  /// Turns the free variables of `body` into parameters.
-  std::vector<Capture> capture(Block* body, bool isRestrict) {
+  /// A variable of the destination that stands for an external or a constant one.
+  Variable* ownNameFor(Variable* variable) {
+    Variable*& own = ownNames_[variable];
+    if (own != nullptr) return own;
+    if (std::ranges::count(destination_->symbols(), variable) > 0) return own = variable;
+    own = clone(variable);
+    own->setName(fmt::format("{}_{}{}", options_.prefix, variable->name(), ownNames_.size()));
+    own->setAttributes("");
+    own->setAssemblerName("");
+    if (variable->linkage() == Linkage::External) {
+      own->setAssemblerName(linkNameOf(variable));
+      own->setInitializer(nullptr);
+    }
+    own->setHome(own->initializer() ? destination_ : nullptr);
+    cast<FileSet>(destination_->parent())->addToSymbols(own);
+    destination_->addToSymbols(own);
+    return own;
+  }
+
+  /// Turns the free variables of `body` into parameters, or all but those from `ownNameFor`.
+  std::vector<Capture> capture(Block* body, bool isRestrict, bool keepsOwnNames = false) {
     std::unordered_set<const Variable*> assigned;
     std::unordered_set<const Variable*> located;
     for (const VariableRef* use : collect<VariableRef>(body)) {
@@ -156,6 +193,7 @@ class Outliner {
     std::vector<Capture> captures;
     Remapping renamed;
     for (Variable* outer : freeVariables(body)) {
+      if (keepsOwnNames && std::ranges::count(ownNames_ | std::views::values, outer) > 0) continue;
       Type* type = outer->type();
       const bool addressMatters = located.contains(outer) || !isScalar(type);
       const bool isByReference = addressMatters || assigned.contains(outer);
@@ -291,6 +329,7 @@ class Outliner {
   Builder b_;
   Type* address_;
   std::unordered_map<std::string, Function*> provided_;
+  std::unordered_map<const Variable*, Variable*> ownNames_;
   std::string name_;
   int nests_ = 0;
   int parts_ = 0;
@@ -304,7 +343,7 @@ std::vector<Function*> outlineFastVersions(Unit* unit, Unit* destination,
   std::vector<Function*> entries;
   for (const Function* function : definedFunctions(unit)) {
     for (Versioned* versioned : collect<Versioned>(function)) {
-      if (options.onlyTuned && findNode(versioned->fast(), isTuned) == nullptr) continue;
+      if (options.onlyTuned && !mustMove(versioned->fast(), versioned)) continue;
       entries.push_back(outliner.outline(versioned));
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ir/nodes.h"
 
 namespace weft {
@@ -12,6 +14,8 @@ struct OutlineOptions {
   Linkage linkage = Linkage::Internal;
   /// Their names start with this.
   std::string prefix = "weft_nest";
+  /// Whether the language of `unit` can say a statement.
+  std::function<bool(const Stmt*)> canStay = [](const Stmt*) { return true; };
 };
 
 /// Moves the fast versions in `unit` into new functions of `destination`, which may be `unit`, and

@@ -6,10 +6,12 @@
 
 #include "analysis/dependence/dependences.h"
 #include "analysis/summary/ranges.h"
+#include "analysis/visibility.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
+#include "transform/nest/local_arrays.h"
 #include "transform/scalar/scalar.h"
 #include "transform/scalar/sequence_side_effects.h"
 
@@ -20,8 +22,6 @@ using fmt::format;
 
 // With parameters this small, index arithmetic cannot overflow 64 bits.
 constexpr std::int64_t kLargestParameter = std::int64_t{1} << 40;
-
-constexpr std::int64_t kLargestLocal = std::int64_t{128} * 1024;
 
 Constraints rangesOfTypes(const Constraints& constraints) {
   Constraints facts;
@@ -38,11 +38,9 @@ Constraints rangesOfTypes(const Constraints& constraints) {
   return facts;
 }
 
-/// A condition on the parameters under which `claim >= 0` holds whenever `site` runs.
-Value conditionFor(const Nest& nest, const Node* site, const Polynomial& claim) {
-  Arena& arena = nest.block->arena();
-  const Domain domain =
-      isWithin(site, nest.loop) ? AffineScope(nest.loop).domainOf(site) : Domain();
+/// A condition on the parameters under which `claim >= 0` holds throughout `domain`.
+Value conditionFor(const Domain& domain, const Polynomial& claim, Arena& arena) {
+  if (claim.asConstant() >= 0) return Builder(arena).truth(true);
   if (!claim.isAffine()) {
     const auto range = rangeOf(claim, domain, arena);
     return range ? atLeast(range->least, 0) : Builder(arena).truth(false);
@@ -140,7 +138,6 @@ void checkAssumptions(const Nest& nest) {
   }
 }
 
-/// Locals move to the workers' stacks, whose size is the system's default.
 void checkLocals(Nest& nest) {
   const Escapes escapes(nest.loop);
   for (const Variable* local : collect<Variable>(nest.loop)) {
@@ -149,18 +146,25 @@ void checkLocals(Nest& nest) {
     };
     if (isScalar(local->type()) && !escapes.isPrivateScalar(local))
       refuse("has its address taken", "");
-    for (const Variable* extent : extentsOf(local->type())) {
+    if (findNote(local, kHeapNote) && escapes.hasAddressTaken(local))
+      refuse("is heap memory that may outlive the iteration", "allocate it before the loop");
+    if (findNote(local, kHeapNote)) nest.require(atLeast(extentsOf(local->type())[0], 1));
+  }
+}
+
+void hoistExtents(const Nest& nest) {
+  for (const Expr* use : collect<Expr>(nest.loop)) {
+    for (const Variable* extent : extentsOf(use->type())) {
       if (!isWithin(extent, nest.loop)) continue;
       const Expr* length = onlyValueOf(extent);
       if (!length || !isHarmless(length) || !isInvariant(length, changedVariables(nest.loop))) {
-        refuse("changes its length from one iteration to the next", "give it the greatest length");
+        const std::vector<VariableRef*> names = collect<VariableRef>(use);
+        throw Obstacle{format("'{}' changes its length from one iteration to the next",
+                              names.empty() ? "an array" : names[0]->variable()->name()),
+                       "give it the greatest length", positionOf(extent)};
       }
       nest.loop->insertBefore(extent->parent());
     }
-    const Value fits = atMost(sizeOf(local->type()), kLargestLocal);
-    if (isConstant(fits, 0))
-      refuse("is too large for a worker's stack", "declare it outside the loop");
-    nest.require(fits);
   }
 }
 
@@ -189,18 +193,26 @@ void requireModestParameters(Nest& nest) {
   nest.requirements.insert(nest.requirements.begin(), limits.begin(), limits.end());
 }
 
-/// The code that Weft adds can name only what is in scope at the loop.
+void checkEntrances(const Loop* loop) {
+  if (!holds<Label>(loop)) return;
+  const Node* entrance = findNode(enclosing<Function>(loop), [&](Node* node) {
+    if (const auto* address = as<LabelAddress>(node)) return isWithin(address->label(), loop);
+    return is<Goto>(node) && isWithin(as<Goto>(node)->label(), loop) && !isWithin(node, loop);
+  });
+  if (entrance != nullptr) throw Obstacle{"a jump leads into it", "", positionOf(entrance)};
+}
+
+/// Generated code can reach an external variable by its symbol, and can copy a constant one.
 void checkVisibility(const Nest& nest) {
-  const Function* function = enclosing<Function>(nest.original);
-  for (const Variable* variable : freeVariables(nest.block)) {
-    if (variable->linkage() == Linkage::None || mentions(nest.original, variable)) continue;
-    const bool isVisible =
-        variable->visibleFrom() >= 0 && variable->visibleFrom() < nest.original->source().begin &&
-        std::ranges::count(collect<Variable>(function), variable->name(), &Variable::name) == 0;
-    if (isVisible) continue;
+  const Escapes escapes(nest.block);
+  for (const Variable* variable : unnameableVariables(nest.block, nest.original)) {
+    if ((variable->linkage() == Linkage::External && !findNote(variable, kDescribedNote)) ||
+        (isConstantTable(variable) && !escapes.hasAddressTaken(variable)))
+      continue;
     throw Obstacle{
         format("a function that it calls uses '{}', which cannot be named here", variable->name()),
-        "declare the variable before this function"};
+        "declare the variable before this function, or give it external linkage",
+        positionOf(variable)};
   }
 }
 
@@ -238,20 +250,23 @@ Variable* Nest::parameter(std::string_view name, const Value& value) const {
   return variable;
 }
 
-bool Nest::couldRequireAt(const Node* site, const Polynomial& claim) const {
-  return !isConstant(conditionFor(*this, site, claim), 0);
+bool Nest::couldRequireIn(const Domain& domain, const Polynomial& claim) const {
+  return !isConstant(conditionFor(domain, claim, block->arena()), 0);
 }
 
-bool Nest::requireAt(const Node* site, const Polynomial& claim) {
-  const Value condition = conditionFor(*this, site, claim);
+bool Nest::requireIn(const Domain& domain, const Polynomial& claim) {
+  const Value condition = conditionFor(domain, claim, block->arena());
   if (!isConstant(condition, 0)) require(condition);
   return !isConstant(condition, 0);
 }
 
 Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& escapes) {
+  checkEntrances(loop);
   Nest nest{loop, unit, Builder(loop).block({copy})};
-  sequenceSideEffects(nest.block);
+  sequenceSideEffects(nest.block, cast<FileSet>(unit->parent()));
   simplifyScalars(nest.block, Overlap::RuledOut);
+  if (settleAllocations(nest.block) + matchShapes(nest.block) > 0)
+    simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);
   countLoops(nest.block, nest.block);
@@ -270,6 +285,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   privatizeScalars(nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
+  hoistExtents(nest);
   checkLocals(nest);
   widenIndices(nest);
   recoverDimensions(nest);

@@ -7,6 +7,7 @@
 
 #include "analysis/dependence/domain.h"
 #include "analysis/effects/effects.h"
+#include "pass/report.h"
 
 namespace weft {
 
@@ -33,18 +34,27 @@ struct Nest {
   /// The user vouches that no iteration depends on another, apart from reductions.
   bool isAssertedIndependent = false;
 
+  /// The branches that Weft cannot move, and that the requirements rule out.
+  std::vector<Obstacle> avoided = {};
+  /// Whether an ordinary run may well fail the requirements.
+  bool isSpeculative = false;
+
   void require(const Value& condition);
 
   /// A variable that holds an invariant, computed once before the loop.
   Variable* parameter(std::string_view name, const Value& value) const;
 
-  /// Requires that `claim >= 0` whenever `site` runs. Returns false if that can never be so.
-  bool requireAt(const Node* site, const Polynomial& claim);
-  bool couldRequireAt(const Node* site, const Polynomial& claim) const;
+  /// Requires that `claim >= 0` throughout `domain`. Returns false if that can never be so.
+  bool requireIn(const Domain& domain, const Polynomial& claim);
+  bool couldRequireIn(const Domain& domain, const Polynomial& claim) const;
 };
 
 /// Consumes `copy`, a copy of the loop. Throws Obstacle if the loop has no such form.
 Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& escapes);
+
+/// Where an inlined callee sees part of an array as an array of its own, with rows as long,
+/// rewrites its subscripts as the caller's. Returns how many it rewrote.
+int matchShapes(Block* root);
 
 /// Makes the nest work on copies of the variables that it changes or that pointers could reach.
 void promoteVariables(Nest& nest, const Escapes& escapes);

@@ -26,6 +26,14 @@ const Variable* originOf(const Variable* variable) {
   return variable;
 }
 
+bool shareStorage(const Variable* a, const Variable* b) {
+  const auto endOf = [](const Variable* variable) {
+    return variable->storageOffset() + bytesOf(variable->type()).value();
+  };
+  return a->storage() && a->storage() == b->storage() && a->storageOffset() < endOf(b) &&
+         b->storageOffset() < endOf(a);
+}
+
 class OverlapTester {
  public:
   OverlapTester(const Nest& nest, const ObjectStarts& objects, bool isPortable)
@@ -62,7 +70,15 @@ class OverlapTester {
   void separate(std::size_t first, std::size_t second) {
     const Footprint& a = footprints_[first];
     const Footprint& b = footprints_[second];
+    if (a.isDeclared && b.isDeclared && a.root != b.root && shareStorage(a.root, b.root)) {
+      throw Obstacle{
+          fmt::format("'{}' and '{}' share their memory", a.root->name(), b.root->name()),
+          "declare that memory the same way everywhere, without EQUIVALENCE", positionOf(b.root)};
+    }
     if (first != second && areDistinctVariables(a, b)) return;
+    // What Fortran forbids needs no test in code that is meant to be read.
+    if (isPortable_ && isFortran(nest_.unit) && (areRestricted(a, b) || areRestricted(b, a)))
+      return;
     const bool involvesRows = a.hasRows() || b.hasRows();
     if (involvesRows && first != second && haveDifferentTypes(a, b)) return;
     if (extents_[first] && extents_[second] && !(involvesRows && isPortable_)) {

@@ -139,7 +139,9 @@ void promoteVariables(Nest& nest, const Escapes& escapes) {
     if (within.hasAddressTaken(variable)) {
       throw Obstacle{fmt::format("it takes the address of '{}'", variable->name())};
     }
-    const bool isShared = !escapes.isPrivateScalar(variable);
+    const bool isShared = variable->isUnaliased()
+                              ? variable->isStatic() || variable->isByReference()
+                              : !escapes.isPrivateScalar(variable);
     const bool isWritten = changed.contains(variable);
     if (!isShared && !isWritten) {
       if (Expr* constant = constantValueOf(variable)) substitute(nest.block, variable, constant);
@@ -147,14 +149,19 @@ void promoteVariables(Nest& nest, const Escapes& escapes) {
     }
     const bool needsValue = !isWritten || isShared || isLiveAfter(nest.original, variable);
     Variable* copy = b.variable(variable->name(), variable->type());
+    copy->setLowerBounds(variable->lowerBounds());
     before.push_back(b.declare(
         copy, needsValue || readsIncoming(nest.block, variable) ? Value(variable).get() : nullptr));
     substitute(nest.block, variable, copy);
     if (isWritten && needsValue)
       after.push_back(isShared ? storeIfChanged(variable, copy) : b.assign(variable, copy));
-    const bool isReachable =
-        variable->isStatic() ? !variable->type()->isConst() : escapes.hasAddressTaken(variable);
-    if (isReachable) before.push_back(recordAddress(nest, Value(variable), isWritten));
+    const bool isReachable = variable->isStatic()
+                                 ? !variable->type()->isConst()
+                                 : variable->isByReference() || escapes.hasAddressTaken(variable);
+    // Only a statement that Weft does not model can change a descriptor.
+    const bool isDescriptor = is<PointerType>(variable->type()) && !variable->lowerBounds().empty();
+    if (isReachable && !variable->isUnaliased() && !isDescriptor)
+      before.push_back(recordAddress(nest, Value(variable), isWritten));
   }
   for (const Statements& part : {nest.block->statements(), after})
     before.insert(before.end(), part.begin(), part.end());

@@ -107,8 +107,8 @@ class Reshaper {
     for (const Use& use : uses) {
       Value place = view[use.outer.toValue(arena_)];
       for (std::size_t level = lengths.size(); level-- > 0;) {
-        nest_.requireAt(use.place, use.inner[level]);
-        nest_.requireAt(use.place, lengths[level] - 1 - use.inner[level]);
+        nest_.requireIn(scope_.domainOf(use.place), use.inner[level]);
+        nest_.requireIn(scope_.domainOf(use.place), lengths[level] - 1 - use.inner[level]);
         place = place[use.inner[level].toValue(arena_)];
       }
       const std::vector<Expr*> subscripts = use.place->subscripts();
@@ -140,13 +140,14 @@ class Reshaper {
   bool splitOff(Use& use, const Polynomial& length) {
     Polynomial column = use.outer;
     const Polynomial row = divide(column, length);
-    const Constraints known = scope_.domainOf(use.place).constraints;
+    const Domain domain = scope_.domainOf(use.place);
+    const Constraints& known = domain.constraints;
     for (const bool mustBeSure : {true, false}) {
       for (const int carry : {0, -1, 1}) {
         const Polynomial shifted = column - length * carry;
         const bool isSure = shifted.isAffine() && implies(known, shifted);
-        if ((mustBeSure && !isSure) || !nest_.couldRequireAt(use.place, shifted) ||
-            !nest_.couldRequireAt(use.place, length - 1 - shifted)) {
+        if ((mustBeSure && !isSure) || !nest_.couldRequireIn(domain, shifted) ||
+            !nest_.couldRequireIn(domain, length - 1 - shifted)) {
           continue;
         }
         // An offset by a parameter is more likely to stay in its row than to borrow from another.
@@ -178,8 +179,8 @@ void requireWithinRows(Nest& nest, const Access& access, const AffineScope& scop
     const bool isOpenEnded = &step - access.path.steps.data() == 2 && array->length() <= 1 &&
                              !array->extent() && access.path.steps[0].subscript &&
                              isConstant(access.path.steps[0].subscript, 0);
-    if (isOpenEnded || (nest.requireAt(access.place, *position) &&
-                        nest.requireAt(access.place, length - 1 - *position)))
+    if (isOpenEnded || (nest.requireIn(access.domain, *position) &&
+                        nest.requireIn(access.domain, length - 1 - *position)))
       continue;
     throw Obstacle{fmt::format("'{}' runs past the end of its row", spell(access.place)), "",
                    positionOf(access.place)};

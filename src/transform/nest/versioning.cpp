@@ -11,12 +11,13 @@
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "support/text.h"
+#include "transform/nest/local_arrays.h"
 #include "transform/nest/overlap_test.h"
 
 namespace weft {
 namespace {
 
-constexpr std::size_t kLargestNest = 30000;
+constexpr std::size_t kLargestNest = 60000;
 constexpr int kDeepestNest = 12;
 
 /// Copies of a loop keep this note, which holds its position among the loops of the nest.
@@ -43,6 +44,29 @@ void removeUnusedDeclarations(const Block* fast) {
   }
 }
 
+Obstacle inFortransTerms(Obstacle obstacle) {
+  constexpr std::pair<const char*, const char*> kTerms[] = {
+      {"#pragma weft", "!$weft"},
+      {"a 'break'", "an EXIT"},
+      {"declare the pointers 'restrict'",
+       "use allocatable arrays or plain dummies, without POINTER or TARGET"},
+      {"declare the variable before this function, or give it external linkage",
+       "pass it as an argument, or put it in COMMON or a public module"},
+      {"define the function in this file, compile both files in one command, or use -flto",
+       "define the procedure in this file, or compile both files in one command"},
+      {"declare it inside the loop", "declare it in a BLOCK inside the loop"},
+      {"make the function 'static'", "compile with -fno-semantic-interposition"},
+      {"a function that it calls", "a procedure that it calls"},
+      {"C leaves open", "Fortran leaves open"},
+      {"step one integer by a constant up to a fixed bound", "use a DO with a counter"},
+      {"the end of its row", "the end of its column"}};
+  for (const auto& [c, fortran] : kTerms) {
+    obstacle.reason = replaceAll(obstacle.reason, c, fortran);
+    obstacle.remedy = replaceAll(obstacle.remedy, c, fortran);
+  }
+  return obstacle;
+}
+
 class Versioner {
  public:
   Versioner(Function* function, PassContext& context, const NestTransformation& transform)
@@ -55,12 +79,15 @@ class Versioner {
         count += revise(versioned) ? 1 : 0;
         continue;
       }
-      auto* loop = as<Loop>(stmt);
+      auto* loop = findNote(stmt, kImpliedNote) ? nullptr : as<Loop>(stmt);
       const bool isExcluded = loop && hasPragma(loop, "weft serial");
       if (isExcluded) {
         for (const Loop* each : collect<Loop>(loop))
-          verdictOf(each).obstacle = {"'#pragma weft serial' excludes it", "remove the pragma",
-                                      positionOf(loop)};
+          verdictOf(each).obstacle = {
+              isFortran(context_.unit) ? "'!$weft serial' excludes it"
+                                       : "'#pragma weft serial' excludes it",
+              isFortran(context_.unit) ? "remove the directive" : "remove the pragma",
+              positionOf(loop)};
       } else {
         count += loop && tryLoop(loop) ? 1 : visit(stmt);
       }
@@ -70,6 +97,10 @@ class Versioner {
 
  private:
   Verdict& verdictOf(const Loop* loop) {
+    while (findNote(loop, kImpliedNote) && enclosing<Loop>(loop)) loop = enclosing<Loop>(loop);
+    // A run of array statements speaks through the first of them.
+    while (findNote(loop, kOnceNote) && findNote(loop->body()->statements()[0], kOnceNote))
+      loop = cast<Loop>(loop->body()->statements()[0]);
     Verdict& verdict = context_.report.verdicts[loop];
     verdict.position = positionOf(loop);
     return verdict;
@@ -108,7 +139,7 @@ class Versioner {
       version(loop);
       return true;
     } catch (const Obstacle& obstacle) {
-      verdictOf(loop).obstacle = obstacle;
+      verdictOf(loop).obstacle = isFortran(context_.unit) ? inFortransTerms(obstacle) : obstacle;
     } catch (const WorkLimit& limit) {
       verdictOf(loop).obstacle = {fmt::format("Weft gave up: {}", limit.what())};
     }
@@ -148,15 +179,19 @@ class Versioner {
     Workbench bench(nest, context_, solver());
     transform_(bench);
     if (overlap) throw Obstacle(*overlap);
+    placeLocalArrays(bench);
     const bool takesAll = context_.settings.reversesSchedule;
     if (!takesAll && mostWork && *mostWork < bench.leastWork) {
       throw Obstacle{fmt::format("it is too short to gain: at most about {} cycles", *mostWork)};
     }
     if (!loop->source().hasText()) {
-      throw Obstacle{"it starts or ends inside a macro, or lies in a header",
-                     "write the loop out in the source file"};
+      throw Obstacle{
+          isFortran(context_.unit)
+              ? "it shares its line with IF or with the end of a loop, or lies in an included file"
+              : "it starts or ends inside a macro, or lies in a header",
+          "write the loop out in the source file"};
     }
-    if (usesFloatingPoint)
+    if (usesFloatingPoint && !(isFortran(context_.unit) && context_.settings.isPortable))
       nest.require(Builder(loop).intrinsic(IntrinsicOp::TrapsAreOff, intType(loop->arena())));
     const Value pays = takesAll || bench.leastWork == 0
                            ? Builder(loop).truth(true)
@@ -168,6 +203,17 @@ class Versioner {
     loop->replaceWith(versioned);
     versioned->original()->addToStatements(loop);
     report(bench, sources);
+    if (findNote(loop, kOnceNote)) return;
+    if (!nest.avoided.empty()) {
+      const Position& where = nest.avoided[0].culprit;
+      verdictOf(loop).actions.push_back(fmt::format("unless it reaches {}:{}, where {}", where.file,
+                                                    where.line, nest.avoided[0].reason));
+    }
+    if (!nest.isSpeculative) return;
+    // A run that fails the test should still gain from the inner loops.
+    const auto verdicts = context_.report.verdicts;
+    visit(loop);
+    context_.report.verdicts = verdicts;
   }
 
   static void assemble(Workbench& bench, const Value& pays, const Statements& overlapTest) {
@@ -193,6 +239,7 @@ class Versioner {
     }
     for (const Loop* source : sources) {
       Verdict& verdict = verdictOf(source);
+      verdict.obstacle = {};
       if (!verdict.actions.empty()) continue;
       verdict.actions.push_back(source == sources[0]
                                     ? "transformed with the loops inside it"
@@ -230,7 +277,8 @@ void Workbench::tell(const For* loop, const std::string& text, bool isParallel) 
 }
 
 bool Workbench::attempt(For* loop, const std::function<bool(For*)>& change) {
-  const auto before = std::tuple(scratch, actions, nest.requirements, leastWork);
+  const auto before =
+      std::tuple(scratch, actions, nest.requirements, nest.isSpeculative, leastWork);
   For* copy = clone(loop);
   Block* holder = Builder(loop).block({copy});
   loop->replaceWith(holder);
@@ -244,7 +292,7 @@ bool Workbench::attempt(For* loop, const std::function<bool(For*)>& change) {
     replaceWithAll(holder, holder->statements());
   } else {
     holder->replaceWith(loop);
-    std::tie(scratch, actions, nest.requirements, leastWork) = before;
+    std::tie(scratch, actions, nest.requirements, nest.isSpeculative, leastWork) = before;
   }
   return isKept;
 }

@@ -5,6 +5,7 @@
 #include "ir/walk.h"
 #include "pass/report.h"
 #include "transform/nest/nest.h"
+#include "transform/scalar/avoid_branches.h"
 
 namespace weft {
 namespace {
@@ -25,7 +26,7 @@ class Widener {
       widenBase(index);
       for (Expr* subscript : index->subscripts()) widenSubscript(subscript);
     } else if (auto* require = as<Require>(node)) {
-      lift(require->condition());
+      lift(require);
       return;
     } else if (auto* test = as<Binary>(node);
                test && isComparison(test->op()) && decidesFlow(test)) {
@@ -109,11 +110,12 @@ class Widener {
     if (!residue) return std::nullopt;
     Polynomial value =
         isAddress && residue->bits == 64 ? residue->value : settled(*residue, expr->type(), claims);
+    const Domain domain = claims.empty() ? Domain() : AffineScope(nest_.loop).domainOf(expr);
     const auto couldHold = [&](const Polynomial& claim) {
-      return nest_.couldRequireAt(expr, claim);
+      return nest_.couldRequireIn(domain, claim);
     };
     if (!std::ranges::all_of(claims, couldHold)) return std::nullopt;
-    for (const Polynomial& claim : claims) nest_.requireAt(expr, claim);
+    for (const Polynomial& claim : claims) nest_.requireIn(domain, claim);
     return value;
   }
 
@@ -173,25 +175,39 @@ class Widener {
     index->setBase(Value(nest_.parameter(named.empty() ? "pointer" : named.back()->name(), base)));
   }
 
-  void lift(Expr* condition) {
-    if (const Binary* conjunction = asBinary(condition, And)) {
-      lift(conjunction->left());
-      lift(conjunction->right());
-      return;
+  void lift(const Require* require) {
+    Expr* condition = require->condition();
+    const std::optional<AvoidedBranch> branch = avoidedBranchOf(require);
+    const bool isSteady = isInvariant(condition, changed_) && isHarmless(condition);
+    if (branch && isSteady && !isConstant(condition, 0)) {
+      nest_.require(condition);
+      if (!branch->isFatal) nest_.avoided.push_back(branch->obstacle);
+      nest_.isSpeculative |= !branch->isFatal;
+    } else if ((branch && !branch->isFatal) || !requireEverywhere(condition)) {
+      throw branch ? Obstacle(branch->obstacle)
+                   : Obstacle{"the counter of an inner loop may wrap around",
+                              "count with a signed type", positionOf(condition)};
     }
+  }
+
+  /// Requires that `condition` holds each time it is reached.
+  bool requireEverywhere(const Expr* condition, bool truth = true) {
     const auto* test = as<Binary>(condition);
-    const auto left = test ? exactly(test->left(), false) : std::nullopt;
-    const auto right = test ? exactly(test->right(), false) : std::nullopt;
+    if (const auto* negation = as<Unary>(condition); negation && negation->op() == UnaryOp::Not)
+      return requireEverywhere(negation->operand(), !truth);
+    if (test == nullptr) return is<IntConstant>(condition) && isConstant(condition, 0) != truth;
+    if (test->op() == (truth ? And : Or))
+      return requireEverywhere(test->left(), truth) && requireEverywhere(test->right(), truth);
+    const auto left = exactly(test->left(), false);
+    const auto right = exactly(test->right(), false);
     Constraints claims;
-    const bool isUnderstood =
-        left && right &&
-        AffineScope(nest_.loop)
-            .addCondition(binary(test->op(), asAffine(*left), asAffine(*right)), true, claims);
-    const auto holds = [&](const Polynomial& claim) { return nest_.requireAt(condition, claim); };
-    if (isUnderstood && std::ranges::all_of(claims, holds)) return;
-    if (isConstant(condition, 1)) return;
-    throw Obstacle{"the counter of an inner loop may wrap around", "count with a signed type",
-                   positionOf(condition)};
+    const AffineScope scope(nest_.loop);
+    return left && right &&
+           scope.addCondition(binary(test->op(), asAffine(*left), asAffine(*right)), truth,
+                              claims) &&
+           std::ranges::all_of(claims, [&](const Polynomial& claim) {
+             return nest_.requireIn(scope.domainOf(condition), claim);
+           });
   }
 
   Nest& nest_;
@@ -205,6 +221,8 @@ void widenIndices(Nest& nest) {
   for (Stmt* step : nest.block->statements()) {
     const auto* require = as<Require>(step);
     if (require == nullptr) continue;
+    if (const auto branch = avoidedBranchOf(require); branch && !isHarmless(require->condition()))
+      throw Obstacle(branch->obstacle);
     if (isConstant(require->condition(), 0))
       throw Obstacle{"its counter wraps around", "count with a signed type"};
     // The loop may change what the condition mentions, but it is tested before the loop.

@@ -8,6 +8,7 @@
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
 #include "transform/loop/specialize.h"
+#include "transform/parallel/private_arrays.h"
 #include "transform/parallel/reductions.h"
 #include "transform/parallel/strategies.h"
 
@@ -17,6 +18,8 @@ namespace {
 using fmt::format;
 
 Obstacle obstacleOf(For* loop, Workbench& bench) {
+  if (findNote(loop, kOnceNote) && holds<For>(loop->body()))
+    return obstacleOf(outermost<For>(loop).back(), bench);
   exposeExtremes(loop);
   VariableSet shareable;
   for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate()))
@@ -77,6 +80,7 @@ void reverseIndependentLoops(Block* region) {
 }  // namespace
 
 bool planLoop(For* loop, Workbench& bench, bool orInside) {
+  if (findNote(loop, kOnceNote)) return planStatements(loop, bench);
   const bool mayReorder = bench.mayReorderCalls() && !bench.nest.isAssertedIndependent;
   const bool isTuned = mayReorder && !bench.context.settings.isPortable;
   if (isTuned && (planRegisterBlocks(loop, bench) || planTiles(loop, bench, true))) return true;
@@ -87,6 +91,7 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
 
   if (!bench.context.settings.isPortable && planPrivateArrays(loop, bench)) return true;
 
+  if (isTuned && planPipeline(loop, bench)) return true;
   const bool innerLoopsAreSerial = std::ranges::none_of(
       collect<For>(loop->body()),
       [&](const For* inner) { return depthOf(inner) > 1 && isIndependent(inner, bench); });
@@ -116,10 +121,13 @@ int parallelize(Function* function, PassContext& context) {
       if (!variable->isThreadLocal() || !bench.context.settings.isPortable) continue;
       throw Obstacle{format("'{}' would name another array on each thread", variable->name())};
     }
+    if (bench.context.settings.isPortable && findNote(function, kPureNote))
+      throw Obstacle{"OpenMP is not allowed in a pure procedure"};
     if (onlyMovesBytes(loop) && enclosing<Loop>(bench.nest.original)) {
       throw Obstacle{"it only moves bytes, within another loop"};
     }
     const bool applies = bench.attempt(loop, [&](For* copy) {
+      localizeScratchArrays(copy, bench);
       const auto& sites = bench.context.analyses.get<CallSites>(bench.context.unit);
       const std::vector<For*> versions = specializeForCallers(copy, function, sites);
       if (versions.size() > 1) bench.tell(copy, "specialized for the constants that callers pass");

@@ -1,34 +1,18 @@
 #include "transform/parallel/private_arrays.h"
 
+#include <ranges>
+
 #include "analysis/effects/library.h"
 #include "analysis/summary/coverage.h"
 #include "analysis/summary/ranges.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
+#include "support/text.h"
 #include "transform/scalar/scalar.h"
 
 namespace weft {
 namespace {
-
-/// Whether the function made the array, and outside the nest only tests and frees it.
-bool isDeadOutside(const Variable* array, const Loop* nest) {
-  const auto* declare = as<Declare>(array->parent());
-  if (declare == nullptr || array->isHidden() || array->isStatic()) return false;
-  const Expr* value = declare->value();
-  while (is<Convert>(value)) value = as<Convert>(value)->operand();
-  if (is<PointerType>(array->type()) && !isLibraryCall(value, {"malloc", "calloc"})) return false;
-  return !holds<OpaqueStmt, OpaqueExpr>(declare->parent()) &&
-         findNode(declare->parent(), [&](Node* node) {
-           if (variableOf(node) != array || isWithin(node, nest)) return false;
-           while (is<Convert>(node->parent())) node = node->parent();
-           const Node* user = node->parent();
-           const bool isTest = is<If, Unary>(user) ||
-                               (is<Binary>(user) && as<Binary>(user)->op() >= BinaryOp::Less &&
-                                as<Binary>(user)->op() <= BinaryOp::Or);
-           return !isTest && !isLibraryCall(user, {"free"});
-         }) == nullptr;
-}
 
 /// Loads the bounds that an iteration looks up, such as `item[i].length`, once at its start. The
 /// rest of the body goes into a block of its own, for which those are parameters.
@@ -82,6 +66,56 @@ Range inspect(const For* loop, const Range& range, Scratch& scratch) {
 
 }  // namespace
 
+bool isDeadOutside(const Variable* array, const Loop* nest) {
+  const auto* declare = as<Declare>(array->parent());
+  if (declare == nullptr || array->isHidden() || array->isStatic()) return false;
+  const Expr* value = declare->value();
+  while (is<Convert>(value)) value = as<Convert>(value)->operand();
+  if (is<PointerType>(array->type()) && !isLibraryCall(value, {"malloc", "calloc"})) return false;
+  return findNode(declare->parent(), [&](Node* node) {
+           if (is<OpaqueStmt, OpaqueExpr>(node)) return contains(freeVariables(node), array);
+           if (variableOf(node) != array || isWithin(node, nest)) return false;
+           while (is<Convert>(node->parent())) node = node->parent();
+           const Node* user = node->parent();
+           const bool isTest = is<If, Unary>(user) ||
+                               (is<Binary>(user) && as<Binary>(user)->op() >= BinaryOp::Less &&
+                                as<Binary>(user)->op() <= BinaryOp::Or);
+           return !isTest && !isLibraryCall(user, {"free"});
+         }) == nullptr;
+}
+
+void localizeScratchArrays(For* root, Workbench& bench) {
+  constexpr std::int64_t kLargest = 4096;
+  for (Variable* array : freeVariables(root)) {
+    if (!is<ArrayType>(array->type()) || bytesOf(array->type()).value_or(INT64_MAX) > kLargest ||
+        !isDeadOutside(array, bench.nest.original))
+      continue;
+    std::vector<VariableRef*> uses = collect<VariableRef>(root);
+    std::erase_if(uses, [&](const VariableRef* use) { return use->variable() != array; });
+    const std::vector<For*> loops = loopsAround(uses[0], root);
+    for (const For* loop : std::views::reverse(loops)) {
+      Block* body = loop->body();
+      if (!std::ranges::all_of(uses, [&](VariableRef* use) {
+            return isWithin(use, body) && is<Index>(use->parent()) && roleOf(use) != Role::Located;
+          }))
+        continue;
+      const std::vector<Access> accesses = accessesIn(body, AffineScope(body));
+      std::vector<const Access*> own;
+      for (const Access& access : accesses) {
+        if (access.path.root == array) own.push_back(&access);
+      }
+      if (const auto cases = exposedCases(own); !cases || !cases->empty()) continue;
+      const Builder b(root);
+      Variable* local = b.variable(array->name(), array->type());
+      local->setLowerBounds(array->lowerBounds());
+      substitute(body, array, local);
+      body->statements()[0]->insertBefore(b.declare(local));
+      bench.tell(loop, "gives each iteration its own '" + array->name() + "'");
+      break;
+    }
+  }
+}
+
 Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
   const Builder b(loop);
   const bool isOnlySubscripted = std::ranges::all_of(
@@ -127,6 +161,7 @@ Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
   const bool mayRunAgain = !cases->empty() && enclosing<Loop>(bench.nest.original) != nullptr;
   if (!writesTheSame && (mayRunAgain || !isDeadOutside(array, bench.nest.original))) return nullptr;
 
+  bench.nest.isSpeculative |= std::ranges::any_of(*cases, holdsForOrdinarySizes);
   if (isInvariant(isExposed, changed)) {
     bench.nest.require(logicalNot(isExposed));
   } else {

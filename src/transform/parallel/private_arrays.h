@@ -5,6 +5,13 @@
 
 namespace weft {
 
+/// Whether the function made the array, and outside the nest only tests and frees it.
+bool isDeadOutside(const Variable* array, const Loop* nest);
+
+/// Declares each small array that is dead outside the nest in the deepest loop whose iterations
+/// write what they read of it.
+void localizeScratchArrays(For* root, Workbench& bench);
+
 /// Does so for `array` if each iteration writes what it reads, and either nobody needs the array
 /// afterwards or the last iteration, which keeps the original, writes all that any does. The copies
 /// are on the heap. Returns the pointer that the body now uses, or null.

@@ -31,6 +31,12 @@ bool planDistribution(For* loop, Workbench& bench);
 /// Moves an independent inner loop outwards, for threads.
 bool planInterchange(For* loop, Workbench& bench);
 
+/// For the loop of one iteration around array statements: fuses them, and plans each.
+bool planStatements(For* once, Workbench& bench);
+
+/// Runs bands of the rows of a recurrence in two dimensions as a pipeline.
+bool planPipeline(For* loop, Workbench& bench);
+
 struct Improved {
   /// Stands where the loop stood, and is independent if that was.
   For* loop;
@@ -56,8 +62,5 @@ void exposeContractions(For* loop, Workbench& bench);
 
 /// Distributes inner loops first. Returns the pieces.
 std::vector<For*> distributeFully(For* loop, DependenceSolver& solver);
-
-/// The least work, in cycles, for which threads pay; runtime/arithmetic.h has the same figure.
-constexpr std::int64_t kWorkForThreads = 40000;
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include "analysis/dependence/access.h"
 #include "analysis/effects/effects.h"
 #include "analysis/effects/library.h"
+#include "analysis/visibility.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -12,6 +13,7 @@
 #include "support/text.h"
 #include "transform/inline/expand_memory_call.h"
 #include "transform/inline/inline_call.h"
+#include "transform/scalar/avoid_branches.h"
 #include "transform/scalar/structure_jumps.h"
 
 namespace weft {
@@ -19,7 +21,7 @@ namespace {
 
 using fmt::format;
 
-constexpr std::size_t kMostInlinedNodes = 20000;
+constexpr std::size_t kMostInlinedNodes = 50000;
 
 void checkSupported(const Node* node) {
   const auto refuse = [&](const std::string& reason, const std::string& remedy = "") {
@@ -27,14 +29,13 @@ void checkSupported(const Node* node) {
   };
   if (const auto* opaque = as<OpaqueStmt>(node)) refuse("it holds " + opaque->description());
   if (const auto* opaque = as<OpaqueExpr>(node)) refuse("it holds " + opaque->description());
-  if (const auto* jump = as<Goto>(node)) refuse(format("it jumps to '{}'", jump->label()->name()));
-  if (const auto* label = as<Label>(node)) refuse(format("it has the label '{}'", label->name()));
+
   if (is<Assembly, NextArgument, ComputedGoto, LabelAddress, Versioned, For>(node)) {
     refuse(format("it holds a construct that Weft does not move ({})", node->kind().name));
   }
   const Variable* variable = is<Variable>(node) ? as<Variable>(node) : variableOf(node);
-  if (variable != nullptr &&
-      (variable->isSpecial() || (variable == node && variable->isStatic()))) {
+  if (variable != nullptr && (variable->isSpecial() || (variable == node && variable->isStatic() &&
+                                                        !isConstantTable(variable)))) {
     refuse(format("'{}' is not an ordinary variable", variable->name()));
   }
   const auto* expr = as<Expr>(node);
@@ -49,6 +50,11 @@ void checkSupported(const Node* node) {
       (is<FloatType>(type) && bitsOf(type) != 32 && bitsOf(type) != 64)) {
     refuse(format("'{}' has a type that Weft does not move between threads", spell(expr)));
   }
+}
+
+Obstacle unfollowed(const Goto* jump) {
+  return {format("it jumps to '{}'", replaceAll(jump->label()->name(), "label_", "")), "",
+          positionOf(jump)};
 }
 
 /// Whether C fixes the order between the call and everything else in its statement.
@@ -68,25 +74,79 @@ bool isEvaluatedAlone(const Call* call) {
 
 class Sequencer {
  public:
-  explicit Sequencer(Arena& arena) : arena_(arena), b_(arena) {}
+  Sequencer(const Block* root, FileSet* files)
+      : arena_(root->arena()),
+        b_(arena_),
+        root_(root),
+        files_(files),
+        changed_(changedVariables(root)) {}
 
   Statements lower(const Block* block) {
     Statements out;
     for (Stmt* stmt : block->statements()) add(stmt, out);
-    return out;
+    return withoutLabels(out);
   }
 
-  static void admit(const Node* tree) {
-    walk(tree, checkSupported);
+  /// Makes the variables that `tree` declares Weft's own.
+  void admit(Node* tree) {
+    for (const Label* label : collect<Label>(tree)) labels_.insert(label);
     for (Variable* variable : collect<Variable>(tree)) {
+      if (variable->isStatic() && isConstantTable(variable)) {
+        variable->parent()->detach();
+        variable->setLinkage(Linkage::Internal);
+        files_->addToSymbols(variable);
+      } else if (!variable->isStatic()) {
+        variable->setIsRestrict(false);
+        variable->setType(unqualified(variable->type()));
+      }
       variable->setIsHidden(true);
-      variable->setIsRestrict(false);
-      variable->setType(unqualified(variable->type()));
     }
   }
 
  private:
+  /// Looks at all of `tree` but the branches and bodies, which get their own turn.
+  static void checkOwnParts(const Node* tree) {
+    walk(tree, [&](Node* node) {
+      const auto* select = as<Select>(node->parent());
+      const bool isApart =
+          is<Stmt>(node) || (select && is<VoidType>(select->type()) && node != select->condition());
+      if (isApart && node != tree) return false;
+      checkSupported(node);
+      return true;
+    });
+  }
+
+  /// Runs `lower` for a branch. If that meets an obstacle, requires the branch not to be taken.
+  Statements lowerOrAvoid(const Node* branch, const Value& isTaken, Statements& out,
+                          const std::function<Statements()>& lower) {
+    const bool endsAll = isFatal(branch);
+    const std::size_t depth = calls_.size();
+    try {
+      return lower();
+    } catch (const Obstacle& obstacle) {
+      const bool dependsOnData = findNode(isTaken, [](Node* node) {
+        const auto* element = as<Index>(node);
+        return is<Call>(node) || (element && !is<IntConstant>(element->subscripts()[0]));
+      });
+      if (dependsOnData || (!endsAll && !isInvariant(isTaken, changed_))) throw;
+      calls_.resize(depth);
+      out.push_back(avoidBranch(clone(isTaken.get()), {obstacle, endsAll}));
+      return {};
+    }
+  }
+
+  void addIf(const If* branch, Statements& out) {
+    Expr* condition = value(branch->condition(), out);
+    const auto side = [&](const Block* block, const Value& isTaken) {
+      return lowerOrAvoid(block, isTaken, out, [&] { return lower(block); });
+    };
+    const Statements whenTrue = side(branch->whenTrue(), condition);
+    const Statements whenFalse = side(branch->whenFalse(), logicalNot(clone(condition)));
+    out.push_back(b_.when(condition, whenTrue, whenFalse));
+  }
+
   void add(Stmt* stmt, Statements& out) {
+    checkOwnParts(stmt);
     const std::size_t first = out.size();
     if (const auto* block = as<Block>(stmt)) {
       for (Stmt* part : block->statements()) add(part, out);
@@ -96,9 +156,9 @@ class Sequencer {
       if (declare->value()) declare->setValue(value(declare->value(), out));
       out.push_back(declare);
     } else if (const auto* branch = as<If>(stmt)) {
-      Expr* condition = value(branch->condition(), out);
-      const Statements whenTrue = lower(branch->whenTrue());
-      out.push_back(b_.when(condition, whenTrue, lower(branch->whenFalse())));
+      addIf(branch, out);
+    } else if (findNote(stmt, kOnceNote) && stmt->parent() != root_) {
+      add(stmt->blocks()[0], out);
     } else if (auto* loop = as<Loop>(stmt)) {
       addLoop(loop, out);
     } else if (const auto* choice = as<Switch>(stmt)) {
@@ -106,6 +166,8 @@ class Sequencer {
       append(out, withoutJumps(lower(switchAsBranches(choice, chosen)), Break::kKind));
     } else if (auto* exit = as<Return>(stmt)) {
       addReturn(exit, out);
+    } else if (const auto* jump = as<Goto>(stmt); jump && !labels_.contains(jump->label())) {
+      throw unfollowed(jump);
     } else if (is<Case>(stmt)) {
       throw Obstacle{"a switch jumps into it", "", positionOf(stmt)};
     } else if (!is<DeclareType>(stmt)) {
@@ -123,7 +185,9 @@ class Sequencer {
   Statements withoutJumps(const Statements& statements, const Kind& kind) {
     Statements out;
     Block* block = b_.block(statements);
-    structureJumps(block, kind, b_.let(out, "left", b_.truth(false)));
+    structureJumps(
+        block, [&](const Node* node) { return &node->kind() == &kind; },
+        b_.let(out, "left", b_.truth(false)));
     append(out, block->statements());
     return out;
   }
@@ -169,7 +233,7 @@ class Sequencer {
     if (breaks) {
       Variable* flag = b_.let(out, "left", b_.truth(false));
       result->addToAnnotations(Note::make(arena_, "leaves early", ""));
-      structureJumps(result->body(), Break::kKind, flag);
+      structureJumps(result->body(), is<Break>, flag);
       result->setCondition(both(equal(flag, 0), unequal(condition, 0)));
     }
     const bool runsOnce = !loop->testsFirst() && isConstant(condition, 0);
@@ -207,6 +271,9 @@ class Sequencer {
       discard(comma->right(), out);
     } else if (const auto loop = is<Call>(expr) ? expandMemoryCall(as<Call>(expr)) : std::nullopt) {
       append(out, *loop);
+    } else if (isLibraryCall(expr, {"free"}) &&
+               std::ranges::all_of(as<Call>(expr)->arguments(), isPure)) {
+      out.push_back(b_.evaluate(expr));
     } else if (is<Convert>(expr)) {
       discard(as<Convert>(expr)->operand(), out);
     } else if (Expr* rest = value(expr, out); rest && holds<Call>(rest)) {
@@ -219,6 +286,7 @@ class Sequencer {
   Expr* value(Expr* expr, Statements& out) {
     if (isPure(expr) && !is<VoidType>(expr->type()) && !findNode(expr, isComma)) return expr;
     if (auto* assign = as<Assign>(expr)) return assignment(assign, true, out);
+    if (isLibraryCall(expr, {"malloc", "calloc"})) return allocation(as<Call>(expr), out);
     if (auto* call = as<Call>(expr); call && !mathFunctionOf(call)) return inlineCall(call, out);
     if (const auto* select = as<Select>(expr)) return selection(select, out);
     if (const auto* block = as<BlockExpr>(expr)) return blockValue(block, out);
@@ -276,8 +344,37 @@ class Sequencer {
                    ? target
                    : stored = Value(b_.let(out, "value", stored));
     }
-    out.push_back(b_.assign(target, stored));
+    store(target, stored, out);
     return result;
+  }
+
+  /// A small record is stored a member at a time, so that the members can live in scalars.
+  void store(Expr* target, Expr* stored, Statements& out) {
+    constexpr std::size_t kMostMembers = 4;
+    const auto* type = as<RecordType>(target->type());
+    const std::vector<Field*> fields =
+        type && !type->record()->isUnion() ? type->record()->fields() : std::vector<Field*>();
+    const auto* literal =
+        as<Aggregate>(is<Temporary>(stored) ? as<Temporary>(stored)->value() : stored);
+    const bool isSmall =
+        !fields.empty() && fields.size() <= kMostMembers &&
+        std::ranges::all_of(fields,
+                            [](const Field* field) { return is<FloatType>(field->type()); }) &&
+        (literal ? literal->initializers().size() == fields.size()
+                 : pathOf(stored).root != nullptr);
+    if (!isSmall) return out.push_back(b_.assign(target, stored));
+    const auto member = [&](Expr* record, Field* field) {
+      return Member::make(arena_, field->type(), clone(record), field);
+    };
+    Statements stores;
+    for (std::size_t at = 0; at < fields.size(); ++at) {
+      const Initializer* part = literal ? literal->initializers()[at] : nullptr;
+      Field* field = fields[part ? part->position() : at];
+      stores.push_back(
+          b_.assign(member(target, field),
+                    b_.let(out, field->name(), part ? part->value() : member(stored, field))));
+    }
+    append(out, stores);
   }
 
   static Obstacle unordered(const Node* node, const std::string& name) {
@@ -285,7 +382,25 @@ class Sequencer {
             "give it a statement of its own", positionOf(node)};
   }
 
+  Expr* allocation(const Call* call, Statements& out) {
+    Value bytes = b_.integer(1);
+    for (Expr* factor : call->arguments())
+      bytes = saturatingProduct(bytes, toIndex(value(factor, out)));
+    Type* byte = integerType(arena_, 8, false);
+    Variable* block =
+        b_.variable("memory", ArrayType::make(arena_, byte, -1, b_.let(out, "bytes", bytes)));
+    block->addToAnnotations(Note::make(arena_, kHeapNote, calleeOf(call)->name()));
+    out.push_back(b_.declare(block));
+    return convert(call->type(), convert(pointerTo(byte), block));
+  }
+
   Expr* selection(const Select* select, Statements& out) {
+    if (is<VoidType>(select->type()) && select->whenTrue()) {
+      addIf(b_.when(select->condition(), {b_.evaluate(select->whenTrue())},
+                    {b_.evaluate(select->whenFalse())}),
+            out);
+      return nullptr;
+    }
     Expr* condition = value(select->condition(), out);
     if (select->whenTrue() == nullptr) condition = Value(b_.let(out, "first", condition));
     Statements yes;
@@ -324,6 +439,7 @@ class Sequencer {
     for (Stmt* part : parts) {
       if (part != last) add(part, out);
     }
+    if (last != nullptr) checkOwnParts(last);
     return last ? Value(b_.let(out, "value", value(last->expression(), out))).get() : nullptr;
   }
 
@@ -340,7 +456,7 @@ class Sequencer {
     }
     if (!isEvaluatedAlone(call) && writesOutside(callee)) throw unordered(call, callee->name());
     for (Expr* argument : call->arguments()) argument->replaceWith(value(argument, out));
-    if (Expr* result = inlineAsExpression(call)) return admit(result), value(result, out);
+    if (Expr* result = inlineAsExpression(call)) return checkOwnParts(result), value(result, out);
 
     Variable* result = is<VoidType>(call->type())
                            ? nullptr
@@ -361,15 +477,21 @@ class Sequencer {
 
   Arena& arena_;
   Builder b_;
+  const Block* root_;
+  FileSet* files_;
+  VariableSet changed_;
+  std::unordered_set<const Label*> labels_;
   std::vector<ActiveCall> calls_;
   std::size_t inlinedNodes_ = 0;
 };
 
 }  // namespace
 
-void sequenceSideEffects(Block* root) {
-  Sequencer::admit(root);
-  root->setStatements(Sequencer(root->arena()).lower(root));
+void sequenceSideEffects(Block* root, FileSet* files) {
+  Sequencer sequencer(root, files);
+  sequencer.admit(root);
+  root->setStatements(sequencer.lower(root));
+  if (const Node* jump = findNode(root, is<Goto>)) throw unfollowed(as<Goto>(jump));
 }
 
 }  // namespace weft

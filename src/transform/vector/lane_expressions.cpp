@@ -94,9 +94,10 @@ bool LaneExpressions::supports(const Expr* expr) {
            (isStored || (isMemoryAccess(expr) && is<Convert>(expr->parent())));
   }
   if (const auto* select = as<Select>(expr)) return select->whenTrue() != nullptr;
-  if (const auto* unary = as<Unary>(expr)) return unary->op() <= UnaryOp::Not;
+  if (const auto* unary = as<Unary>(expr)) return unary->op() <= UnaryOp::Protect;
   return is<VariableRef, Index, Member, Convert, Call, Assign>(expr) ||
-         (is<Binary>(expr) && as<Binary>(expr)->op() <= Or);
+         (is<Binary>(expr) &&
+          (as<Binary>(expr)->op() <= Or || asBinary(expr, Min) || asBinary(expr, Max)));
 }
 
 Declare* LaneExpressions::declareWide(const Variable* variable) {
@@ -212,7 +213,8 @@ Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
   if (const auto* e = as<Convert>(expr)) return conversion(e, mask, out);
   if (const auto* e = as<Call>(expr)) return call(e, mask, out);
   if (const auto* e = as<Select>(expr)) return selection(e, mask, out);
-  if (const auto* e = as<Binary>(expr); e && e->op() < Less) return operation(e, mask, out);
+  if (const auto* e = as<Binary>(expr); e && (e->op() < Less || e->op() >= Min))
+    return operation(e, mask, out);
   if (const auto* e = as<Unary>(expr); e && e->op() != UnaryOp::Not) {
     return Unary::make(expr->arena(), type, e->op(), vector(e->operand(), mask, out));
   }
