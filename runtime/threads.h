@@ -14,6 +14,7 @@ extern void weft_omp_parallel(void (*)(void*), void*, unsigned, unsigned)
 extern int weft_omp_max_threads(void) WEFT_OPENMP("omp_get_max_threads");
 extern int weft_omp_level(void) WEFT_OPENMP("omp_get_level");
 extern int weft_omp_thread(void) WEFT_OPENMP("omp_get_thread_num");
+extern int weft_omp_team(void) WEFT_OPENMP("omp_get_num_threads");
 extern int weft_omp_pause(int) WEFT_OPENMP("omp_pause_resource_all");
 extern int weft_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
 extern int weft_yield(void) __asm__("sched_yield");
@@ -40,6 +41,8 @@ struct weft_job {
   weft_task* task;
   void** arguments;
   long lower, upper, chunk_size, chunks, workers;
+  /* The last worker takes the first chunks, so that each keeps its part of the arrays. */
+  long is_backwards;
   /* For a pipeline, how far each recent iteration has come. */
   struct weft_counter* progress;
   struct weft_environment environment;
@@ -101,11 +104,15 @@ static __inline__ void weft_await(void* pipeline, long iteration, long stage) {
 static void weft_work(void* shared) {
   struct weft_job* job = (struct weft_job*)shared;
   struct weft_environment own = weft_enter(&job->environment);
-  const long me = weft_omp_thread(), queues = job->progress ? 1 : job->workers;
+  const long me = weft_omp_thread();
+  /* In a pipeline, a worker must not wait for a chunk that nobody will start. */
+  const int has_own_chunk = job->chunks == job->workers && weft_omp_team() == job->workers;
+  const long queues = job->progress && !has_own_chunk ? 1 : job->workers;
+  const long first = job->is_backwards ? job->workers - 1 - me : me;
   const long last_stage = 0x7fffffff;
   long turn, chunk;
   for (turn = 0; turn < queues; turn++) {
-    const long queue = (me + turn) % queues, end = job->chunks * (queue + 1) / queues;
+    const long queue = (first + turn) % queues, end = job->chunks * (queue + 1) / queues;
     while (__atomic_load_n(&job->queues[queue].next, __ATOMIC_RELAXED) < end &&
            (chunk = __atomic_fetch_add(&job->queues[queue].next, 1, __ATOMIC_RELAXED)) < end) {
       weft_run_chunk(job, chunk, me);
@@ -135,9 +142,9 @@ static __inline__ void weft_run(struct weft_job* job, long work) {
 }
 
 static __inline__ void weft_parallel_for(weft_task* task, void** arguments, long lower, long upper,
-                                         long work) {
+                                         long work, int is_backwards) {
   const long wanted = weft_max(1, weft_min(work / weft_chunk_work, weft_most_chunks));
-  struct weft_job job = {task, arguments, lower, upper, 0, 0, 0, 0, {0, 0, 0}, 0};
+  struct weft_job job = {task, arguments, lower, upper, 0, 0, 0, is_backwards, 0, {0, 0, 0}, 0};
   if (upper <= lower) return;
   job.chunk_size = (upper - lower + wanted - 1) / wanted;
   /* Long chunks start on a vector and cache-line boundary if the first one does. */
@@ -148,10 +155,10 @@ static __inline__ void weft_parallel_for(weft_task* task, void** arguments, long
 
 /* For testing: one iteration at a time, last first. */
 static __inline__ void weft_reverse_for(weft_task* task, void** arguments, long lower, long upper,
-                                        long work) {
+                                        long work, int is_backwards) {
   struct weft_environment caller = weft_capture(), own = weft_enter(&caller);
   long at;
-  (void)work;
+  (void)work, (void)is_backwards;
   for (at = upper; at-- > lower;) {
     task(arguments, at, at + 1, 0, 0);
     weft_report_errno(&caller, at - lower);
@@ -161,10 +168,10 @@ static __inline__ void weft_reverse_for(weft_task* task, void** arguments, long 
 }
 
 static __inline__ void weft_pipeline(weft_task* task, void** arguments, long lower, long upper,
-                                     long work) {
+                                     long work, int is_backwards) {
   struct weft_counter progress[weft_pipeline_window] = {{0}};
-  struct weft_job job = {task,          arguments, lower,    upper,     1,
-                         upper - lower, 0,         progress, {0, 0, 0}, 0};
+  struct weft_job job = {task, arguments,    lower,    upper,     1, upper - lower,
+                         0,    is_backwards, progress, {0, 0, 0}, 0};
   weft_run(&job, work);
 }
 

@@ -123,6 +123,11 @@ std::string Host::objection() const {
   return isKnown ? "" : "the target is not 64-bit x86 or Arm Linux";
 }
 
+bool Host::fusesWhenForbidden() const {
+  return defines("__FP_FAST_FMA") && !defines("__clang__") && values_.at("__GNUC__") == "12" &&
+         contains(flagsForGeneratedCode(), "-ffp-contract=off");
+}
+
 Machine* Host::describeMachine(Arena& arena) const {
   auto* machine = Machine::make(arena);
   const std::string preferred = command_.last({"-mprefer-vector-width="});

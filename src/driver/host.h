@@ -16,6 +16,9 @@ class Host {
   /// Why Weft cannot keep its contract with these flags or this target, or "".
   std::string objection() const;
 
+  /// Whether generated code needs `keepProductsUnfused`.
+  bool fusesWhenForbidden() const;
+
   Machine* describeMachine(Arena& arena) const;
 
   /// Parses the file as the host would see it, and adds it to `files`. `workplace` is a folder of

@@ -39,7 +39,7 @@ Words threadLibraryFlags(const CommandLine& link) {
   if (std::ranges::none_of(files, usesThreads)) return {};
   Words forced = {
       "-Wl,-u,GOMP_parallel,-u,omp_get_max_threads,-u,omp_get_level,"
-      "-u,omp_get_thread_num,-u,omp_pause_resource_all"};
+      "-u,omp_get_thread_num,-u,omp_get_num_threads,-u,omp_pause_resource_all"};
   if (link.has("-fopenmp")) return forced;
   return forced + Words{"-Wl,--push-state,--no-as-needed", "-lgomp", "-Wl,--pop-state", "-pthread"};
 }

@@ -11,6 +11,7 @@
 #include "driver/reports.h"
 #include "ir/queries.h"
 #include "support/text.h"
+#include "transform/lower/unfused_products.h"
 
 namespace weft {
 namespace {
@@ -97,6 +98,7 @@ class SourceCompilation {
         selectPasses(options_.passes), unit,
         {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict});
     if (job_.isRepeat && !usesOtherFiles(unit)) return {kDone};
+    if (host.fusesWhenForbidden()) keepProductsUnfused(unit);
     std::string remarks = options_.explains ? explanationAsText(unit, report) : "";
     writeFile(workplace_ / "flags",
               unit->hasStrictAliasing() && !(isFortran(unit) && options_.printsWholeProgram)

@@ -68,7 +68,7 @@ const std::string& CPrinter::declare(const Node* node, const std::string& wish) 
 std::string CPrinter::nameOf(const Variable* variable) {
   const auto found = names_.find(variable);
   if (found != names_.end()) return found->second;
-  if (!variable->isHidden()) return variable->name();
+  if (!variable->isHidden() || variable->linkage() != Linkage::None) return variable->name();
   if (!inSignature_) throw InputError(positionOf(variable), "an array's length has no name here");
   return expression(cast<Declare>(variable->parent())->value());
 }

@@ -370,6 +370,10 @@ CPrinter::Printed CPrinter::intrinsic(const Intrinsic* intrinsic) {
     case IntrinsicOp::AnyLane: return applied(vectorHelper("any", arguments[0]->type()), arguments);
     case IntrinsicOp::SquareRoot:
       return applied(vectorHelper("sqrt", intrinsic->type()), arguments);
+    case IntrinsicOp::MaskedLoad:
+      return applied(vectorHelper("load", intrinsic->type()), arguments);
+    case IntrinsicOp::MaskedStore:
+      return applied(vectorHelper("store", arguments[2]->type()), arguments);
     case IntrinsicOp::Worker: break;
   }
   internalError("tuned code must be outlined before it is printed");

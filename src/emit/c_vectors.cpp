@@ -30,6 +30,18 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
                               bytes == 64 ? "_mask" : "", operation == "sqrt" ? "a" : "a, b",
                               bytes == 64 ? ", a, -1, 4" : "")};
   }
+  if (isReal && isOneOf(operation, {"load", "store"})) {
+    const bool loads = operation == "load";
+    const std::string mask =
+        format("({} __attribute__((vector_size({}))))m", kind == 'd' ? "long long" : "int", bytes);
+    if (bytes < 64)
+      return {"defined __AVX__ && !defined __clang__",
+              format("return __builtin_ia32_mask{}p{}{}((void *)p, {}{});", operation, kind, width,
+                     mask, loads ? "" : ", a")};
+    return {condition,
+            format("return __builtin_ia32_{}up{}512_mask(p, a, __builtin_ia32_cvt{}2mask512({}));",
+                   operation, kind, kind == 'd' ? 'q' : 'd', mask)};
+  }
   if (operation != "any") return {};
   const char* lane = bytes == 64 ? "int" : "float";
   return {condition,
@@ -76,6 +88,15 @@ std::string CPrinter::vectorHelper(std::string_view operation, Type* vector) {
     const std::string mask = vectorName(maskFor(vector));
     parameters = format("{0} m, {1} a, {1} b", mask, type);
     body = format("return ({1})((m & ({0})a) | (~m & ({0})b));", mask, type);
+  } else if (operation == "load") {
+    parameters = format("const {} *p, {} m, {} a", baseType(elementOf(vector)),
+                        vectorName(maskFor(vector)), type);
+    body = format("{} if (m[l]) a[l] = p[l]; return a;", eachLane);
+  } else if (operation == "store") {
+    result = "void";
+    parameters =
+        format("{} *p, {} m, {} a", baseType(elementOf(vector)), vectorName(maskFor(vector)), type);
+    body = format("{} if (m[l]) p[l] = a[l];", eachLane);
   } else if (operation == "any") {
     result = "int";
     body = format("long any = 0; {} any |= a[l]; return any != 0;", eachLane);

@@ -102,6 +102,8 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
         source = case.source(folder)
         host, drop_in = ("gcc", "weftcc") if source.suffix == ".c" else ("gfortran", "weftfc")
         dialect = ["-std=legacy"] * (source.suffix == ".f")
+        # gfortran 12 fuses complex products whatever -ffp-contract says.
+        dialect += ["-mno-fma", "-mno-avx512f"] * (bool(args.fortran) and "complex" in source.read_text())
         rest = [*case.flags, *dialect, "-w", "-ffp-contract=off", str(source), "-lm", "-pthread"]
         expected = reference(host, args.gcc_flags or args.flags, rest, folder, args.timeout)
         if expected is None or expected[0] < 0:

@@ -1,5 +1,8 @@
 #include "analysis/summary/coverage.h"
 
+#include <map>
+#include <ranges>
+
 #include "ir/walk.h"
 
 namespace weft {
@@ -77,7 +80,8 @@ struct Subtraction {
 };
 
 std::vector<Constraints> coversOf(const Access& read, const std::vector<const Access*>& accesses) {
-  std::vector<Constraints> covers;
+  // Those within the same iterations come first, since they leave the simplest rest.
+  std::multimap<std::size_t, Constraints, std::greater<>> covers;
   for (const Access* write : accesses) {
     if (!write->isWrite || !write->isExact() || !write->domain.isExact ||
         write->subscripts.size() > read.subscripts.size() ||
@@ -87,10 +91,12 @@ std::vector<Constraints> coversOf(const Access& read, const std::vector<const Ac
     const std::size_t common = std::ranges::mismatch(write->domain.loops, read.domain.loops).in1 -
                                write->domain.loops.begin();
     for (std::size_t shared = 0; shared < common + (write < &read ? 1 : 0); ++shared) {
-      if (auto cover = coveredBy(*write, read, shared, shared < common)) covers.push_back(*cover);
+      if (auto cover = coveredBy(*write, read, shared, shared < common))
+        covers.emplace((2 * shared) + (shared < common ? 0 : 1), *cover);
     }
   }
-  return covers;
+  const auto ordered = std::views::values(covers);
+  return {ordered.begin(), ordered.end()};
 }
 
 }  // namespace

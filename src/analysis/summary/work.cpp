@@ -145,6 +145,17 @@ bool isUneven(const For* loop) {
          });
 }
 
+bool runsBackwards(const For* loop) {
+  for (const Assign* store : collect<Assign>(loop)) {
+    for (const Path::Step& step : pathOf(store->target()).steps) {
+      const auto position = step.subscript ? polynomialOf(step.subscript) : std::nullopt;
+      if (position && position->mentions(loop->index()))
+        return position->slopeOf(loop->index()) < 0;
+    }
+  }
+  return false;
+}
+
 Stride strideOf(const Expr* place, const Variable* index, bool forwardOnly) {
   const Path path = pathOf(place);
   Stride stride = Stride::None;

@@ -25,6 +25,9 @@ int depthOf(const Node* node);
 /// Whether iterations of the loop are likely to differ much in cost.
 bool isUneven(const For* loop);
 
+/// Whether the loop stores to ever lower addresses.
+bool runsBackwards(const For* loop);
+
 enum class Stride : std::uint8_t { None, Unit, Other };
 
 /// How a place moves when `index` goes up by one. Going backwards by one element is Unit too,

@@ -187,7 +187,7 @@ class Transfer {
   void useInternalFile(const Term& unit) {
     const auto [first, count] = bytesOfArray(unit);
     put(kUnitAt, number(-1));
-    putString(parameterOf(keyword_, "internal").value(), {first.value, count * first.second});
+    putString(parameterOf(keyword_, "internal").value(), first);
     put(kDescriptorAt, b_.integer(0));
     if (unit.rank == 0) return;
     // Address, offset, element size, rank 1 of type 6, span, stride and bounds.

@@ -282,11 +282,12 @@ class Outliner {
         define(name, nothing, received, b_.block({b_.evaluate(call(worker, arguments))}));
     Type* table = arrayOf(address_, std::ssize(addresses) + 1);
     const Value packed = b_.let(launch, "arguments", Aggregate::make(arena_, table, addresses));
-    launch.push_back(callRuntime(isPipeline                   ? "weft_pipeline"
-                                 : findNote(loop, "reversed") ? "weft_reverse_for"
-                                                              : "weft_parallel_for",
-                                 {reference(task), convert(slots->type(), packed), loop->lower(),
-                                  loop->upper(), loop->work()}));
+    launch.push_back(
+        callRuntime(isPipeline                   ? "weft_pipeline"
+                    : findNote(loop, "reversed") ? "weft_reverse_for"
+                                                 : "weft_parallel_for",
+                    {reference(task), convert(slots->type(), packed), loop->lower(), loop->upper(),
+                     loop->work(), b_.truth(findNote(loop, "backwards"))}));
     loop->replaceWith(b_.block(launch));
   }
 

@@ -89,6 +89,7 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
                      planInterchange(loop, bench)))
     return true;
 
+  if (isTuned && planLocalArrays(loop, bench)) return true;
   if (!bench.context.settings.isPortable && planPrivateArrays(loop, bench)) return true;
 
   if (isTuned && planPipeline(loop, bench)) return true;

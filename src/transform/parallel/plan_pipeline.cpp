@@ -44,6 +44,7 @@ bool planPipeline(For* original, Workbench& bench) {
     return loopLike(loop, start, minimum(start + size, loop->upper()), body);
   };
   const Value work = workOf(original);
+  const bool isBackwards = runsBackwards(original);
   for (const For* loop : {nest[0], nest[1]}) bench.tell(loop, "runs as a pipeline of bands", true);
   For* bands = b.loop("band", 0, ceilDivide(tripsOf(original), height), [&](const Value& band) {
     return Statements{
@@ -56,6 +57,7 @@ bool planPipeline(For* original, Workbench& bench) {
   });
   bands->setSchedule(Schedule::Pipeline);
   bands->setWork(work);
+  if (isBackwards) bands->addToAnnotations(Note::make(original->arena(), "backwards", ""));
   original->replaceWith(bands);
   return true;
 }

@@ -3,6 +3,7 @@
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
+#include "support/text.h"
 #include "transform/parallel/strategies.h"
 #include "transform/vector/register_blocks.h"
 
@@ -85,16 +86,55 @@ For* overTasks(const Contraction& contraction, const RegisterBlocks& blocks, Wor
   });
 }
 
+/// Numbers the rows of all the batches that share their column operands as one run, so that those
+/// are packed once. Returns the loops that are then left.
+std::vector<For*> collapseRows(Contraction& contraction, std::vector<For*> loops,
+                               Workbench& bench) {
+  const Builder b(contraction.update);
+  const VariableSet changed = changedVariables(bench.region);
+  const auto isRectangle = [&](const For* loop) {
+    return loop->step() == 1 && isInvariant(loop->lower(), changed) &&
+           isInvariant(loop->upper(), changed);
+  };
+  std::vector<For*> merged;
+  std::ranges::copy_if(contraction.batches, std::back_inserter(merged), [&](const For* batch) {
+    return std::ranges::none_of(contraction.columnOperands, [&](const Expr* operand) {
+      return mentions(operand, batch->index());
+    });
+  });
+  if (merged.empty() || !std::ranges::all_of(loops, isRectangle)) return loops;
+  merged.push_back(contraction.row);
+  std::vector<Interval> ranges;
+  for (const For* loop : merged) {
+    bench.nest.require(less(loop->lower(), loop->upper()));
+    ranges.push_back({loop->lower(), loop->upper()});
+  }
+  For* rows =
+      b.loop(b.variable("row"), 0, b.let(bench.scratch.preparation, "rows", volumeOf(ranges)),
+             {b.evaluate(clone(contraction.update))});
+  const std::vector<Value> digits = digitsOf(rows->index(), ranges);
+  for (std::size_t at = 0; at < merged.size(); ++at) {
+    substitute(rows, merged[at]->index(), digits[at]);
+    for (Expr*& operand : contraction.rowOperands)
+      operand = substituted(operand, merged[at]->index(), digits[at]);
+    std::erase(contraction.batches, merged[at]);
+    std::erase(loops, merged[at]);
+  }
+  contraction.update = assignmentOf(rows->body()->statements()[0]);
+  contraction.row = loops.emplace_back(rows);
+  return loops;
+}
+
 bool replaceByBlocks(For* root, Workbench& bench) {
   const std::vector<For*> loops = perfectNest(root);
   const Statements body = loops.back()->body()->statements();
-  const auto contraction = body.size() == 1 ? contractionOf(body[0], loops) : std::nullopt;
+  auto contraction = body.size() == 1 ? contractionOf(body[0], loops) : std::nullopt;
   if (!contraction || !onlyAccumulates(*contraction, root, bench.solver)) return false;
 
   const AffineScope scope(root);
   const VariableSet changed = changedVariables(bench.region);
   Constraints domain;
-  for (const For* loop : loops) {
+  for (const For* loop : collapseRows(*contraction, loops, bench)) {
     const bool isBatch = std::ranges::count(contraction->batches, loop) > 0;
     if (isBatch ? !isInvariant(loop->lower(), changed) || !isInvariant(loop->upper(), changed)
                 : !scope.addBounds(loop, domain))
@@ -110,7 +150,12 @@ bool replaceByBlocks(For* root, Workbench& bench) {
     if (isConstant(isLongEnough, 0) || !isInvariant(range.lower, changed) ||
         !isInvariant(range.upper, changed))
       return false;
-    bench.nest.require(isLongEnough);
+    const bool isPrepared =
+        std::ranges::any_of(freeVariables(isLongEnough), [&](const Variable* variable) {
+          return contains(bench.scratch.preparation, variable->parent());
+        });
+    isPrepared ? bench.scratch.preparation.push_back(Require::make(root->arena(), isLongEnough))
+               : bench.nest.require(isLongEnough);
   }
   for (const For* loop : loops) {
     const bool isSum = std::ranges::count(contraction->sums, loop) > 0;

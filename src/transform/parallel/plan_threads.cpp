@@ -168,6 +168,7 @@ void markParallel(For* loop, const Value& work, Workbench& bench) {
   if (loop->schedule() == Schedule::Simd) loop->addToAnnotations(Note::make(arena, "simd", ""));
   if (isUneven(loop) && bench.mayReorderCalls())
     loop->addToAnnotations(Note::make(arena, "uneven", ""));
+  if (runsBackwards(loop)) loop->addToAnnotations(Note::make(arena, "backwards", ""));
   loop->setSchedule(Schedule::Parallel);
   loop->setWork(work);
   bench.tell(loop, "runs on threads", true);
@@ -199,6 +200,37 @@ bool planThreads(For* original, Workbench& bench) {
   });
 }
 
+bool planLocalArrays(For* original, Workbench& bench) {
+  return original->step() == 1 && bench.attempt(original, [&](For* loop) {
+    For* last = clone(loop);
+    VariableSet scalars;
+    for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate()))
+      scalars.insert(scalar.variable);
+    while (true) {
+      Dependences dependences(loop, bench.solver);
+      const std::optional<Dependence> dependence = dependences.findCarried(scalars);
+      if (!dependence) break;
+      Variable* array = dependence->sink->path.root;
+      if (dependence->sink->path.steps.empty() || !privatizeArray(loop, array, bench, true))
+        return false;
+      bench.tell(loop, format("gives each iteration its own '{}'", array->name()));
+    }
+    for (Stmt* stmt : loop->body()->statements()) {
+      if (is<Block>(stmt)) replaceWithAll(stmt, as<Block>(stmt)->statements());
+    }
+    loop->setUpper(normalized(Value(loop->upper()) - 1));
+    last->setLower(maximum(last->lower(), loop->upper()));
+    loop->insertAfter(last);
+    // The second copy of the body is only worth it for vectors.
+    const Node* holder = loop->parent();
+    return planThreads(loop, bench) && findNode(holder, [](Node* node) {
+             const auto* array =
+                 is<Variable>(node) ? as<ArrayType>(as<Variable>(node)->type()) : nullptr;
+             return array && is<VectorType>(array->element());
+           });
+  });
+}
+
 bool planPrivateArrays(For* original, Workbench& bench) {
   return bench.attempt(original, [&](For* loop) {
     exposeExtremes(loop);
@@ -221,7 +253,7 @@ bool planPrivateArrays(For* original, Workbench& bench) {
         reduced.push_back(*reduction);
         settled.insert(array);
         bench.tell(loop, format("reduces into '{}'", array->name()));
-      } else if (const Variable* own = privatizeArray(loop, array, bench)) {
+      } else if (const Variable* own = privatizeArray(loop, array, bench, false)) {
         settled.insert(own);
         bench.tell(loop, format("gives each thread its own '{}'", array->name()));
       } else {

@@ -14,6 +14,20 @@
 namespace weft {
 namespace {
 
+bool isSmall(const Variable* array) {
+  constexpr std::int64_t kLargest = 4096;
+  return is<ArrayType>(array->type()) && bytesOf(array->type()).value_or(INT64_MAX) <= kLargest;
+}
+
+Variable* declareCopyIn(Block* body, const Variable* array) {
+  const Builder b(body);
+  Variable* local = b.variable(array->name(), array->type());
+  local->setLowerBounds(array->lowerBounds());
+  substitute(body, array, local);
+  body->statements()[0]->insertBefore(b.declare(local));
+  return local;
+}
+
 /// Loads the bounds that an iteration looks up, such as `item[i].length`, once at its start. The
 /// rest of the body goes into a block of its own, for which those are parameters.
 Block* nameLookedUpBounds(For* loop, const Dependences& dependences, const Block* region) {
@@ -85,11 +99,8 @@ bool isDeadOutside(const Variable* array, const Loop* nest) {
 }
 
 void localizeScratchArrays(For* root, Workbench& bench) {
-  constexpr std::int64_t kLargest = 4096;
   for (Variable* array : freeVariables(root)) {
-    if (!is<ArrayType>(array->type()) || bytesOf(array->type()).value_or(INT64_MAX) > kLargest ||
-        !isDeadOutside(array, bench.nest.original))
-      continue;
+    if (!isSmall(array) || !isDeadOutside(array, bench.nest.original)) continue;
     std::vector<VariableRef*> uses = collect<VariableRef>(root);
     std::erase_if(uses, [&](const VariableRef* use) { return use->variable() != array; });
     const std::vector<For*> loops = loopsAround(uses[0], root);
@@ -105,18 +116,15 @@ void localizeScratchArrays(For* root, Workbench& bench) {
         if (access.path.root == array) own.push_back(&access);
       }
       if (const auto cases = exposedCases(own); !cases || !cases->empty()) continue;
-      const Builder b(root);
-      Variable* local = b.variable(array->name(), array->type());
-      local->setLowerBounds(array->lowerBounds());
-      substitute(body, array, local);
-      body->statements()[0]->insertBefore(b.declare(local));
+      declareCopyIn(body, array);
       bench.tell(loop, "gives each iteration its own '" + array->name() + "'");
       break;
     }
   }
 }
 
-Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
+Variable* privatizeArray(For* loop, Variable* array, Workbench& bench, bool isLastApart) {
+  if (isLastApart && !isSmall(array)) return nullptr;
   const Builder b(loop);
   const bool isOnlySubscripted = std::ranges::all_of(
       collect<VariableRef>(loop),
@@ -168,6 +176,7 @@ Variable* privatizeArray(For* loop, Variable* array, Workbench& bench) {
     const Value ever = inspect(loop, {b.integer(0), toIndex(isExposed)}, bench.scratch).greatest;
     bench.scratch.preparation.push_back(Require::make(loop->arena(), equal(ever, 0)));
   }
+  if (isLastApart) return declareCopyIn(rest, array);
   const bool varies = !isInvariant(range->least, changed) || !isInvariant(range->greatest, changed);
   const auto [least, greatest] = varies ? inspect(loop, *range, bench.scratch) : *range;
   Type* row = elementOf(array->type());

@@ -14,7 +14,8 @@ void localizeScratchArrays(For* root, Workbench& bench);
 
 /// Does so for `array` if each iteration writes what it reads, and either nobody needs the array
 /// afterwards or the last iteration, which keeps the original, writes all that any does. The copies
-/// are on the heap. Returns the pointer that the body now uses, or null.
-Variable* privatizeArray(For* loop, Variable* array, Workbench& bench);
+/// are on the heap. With `isLastApart`, the caller runs the last iteration by itself, and a small
+/// array is simply declared in the loop. Returns what the body now uses, or null.
+Variable* privatizeArray(For* loop, Variable* array, Workbench& bench, bool isLastApart);
 
 }  // namespace weft

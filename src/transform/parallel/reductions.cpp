@@ -2,6 +2,7 @@
 
 #include "analysis/dataflow/liveness.h"
 #include "analysis/effects/library.h"
+#include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -197,10 +198,18 @@ class Chunker {
     Type* type = variable->type();
     Type* part = accumulatorFor(type);
     const auto [own, result] = perChunk(variable->name(), identityOf(scalar.op, part));
+    // With a total of its own, an iteration that counts in its inner loops can be a vector lane.
+    Variable* target = own;
+    if (is<IntegerType>(type) && depthOf(loop_) > 1) {
+      Statements first;
+      target = b_.let(first, variable->name(), identityOf(scalar.op, part));
+      loop_->body()->statements()[0]->insertBefore(first[0]);
+      loop_->body()->addToStatements(b_.assign(own, binary(scalar.op, own, target)));
+    }
     for (const VariableRef* write : usesOf(loop_, variable, Role::Written)) {
       auto* update = cast<Assign>(write->parent());
-      update->replaceWith(Assign::make(part->arena(), part, Value(own),
-                                       accumulated(update->value(), variable, own)));
+      update->replaceWith(Assign::make(part->arena(), part, Value(target),
+                                       accumulated(update->value(), variable, target)));
     }
     merge_.push_back(
         b_.assign(variable, convert(type, binary(scalar.op, convert(part, variable), result))));

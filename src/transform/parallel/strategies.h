@@ -19,6 +19,9 @@ bool planTiles(For* loop, Workbench& bench, bool needsContraction);
 /// Shares the iterations among threads, if they are independent apart from reductions.
 bool planThreads(For* loop, Workbench& bench);
 
+/// The same as vector lanes, once each iteration but the last has its own small scratch arrays.
+bool planLocalArrays(For* loop, Workbench& bench);
+
 /// The same, once each thread has its own copy of scratch arrays and histograms.
 bool planPrivateArrays(For* loop, Workbench& bench);
 

@@ -85,6 +85,14 @@ LaneExpressions::LaneExpressions(const For* loop, const Divergence& divergence, 
       maskType_(maskFor(widest)),
       mathSetsErrno_(mathSetsErrno) {}
 
+bool LaneExpressions::isContiguous(const Expr* place, const Variable* index, bool isMasked) {
+  // Lane 0 may be off, and then nothing says that its address can be worked out.
+  const bool hasPlainAddress =
+      is<FloatType>(place->type()) &&
+      std::ranges::all_of(place->operands(), [](const Expr* part) { return isHarmless(part); });
+  return strideOf(place, index, true) == Stride::Unit && (!isMasked || hasPlainAddress);
+}
+
 bool LaneExpressions::supports(const Expr* expr) {
   if (bitsOf(expr->type()) != 32 && bitsOf(expr->type()) != 64) {
     // Narrow integers are only loaded and widened, or narrowed and stored.
@@ -207,8 +215,11 @@ Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
       return progression(expr, slope);
   }
   if (isMemoryAccess(expr)) {
-    const bool isContiguous = !mask && strideOf(expr, index_, true) == Stride::Unit;
-    return isContiguous ? lanesFrom(inLane(expr, b_.integer(0)), lanes_) : eachLane(expr, mask);
+    if (!isContiguous(expr, index_, mask.has_value())) return eachLane(expr, mask);
+    const Value first = inLane(expr, b_.integer(0));
+    if (!mask) return lanesFrom(first, lanes_);
+    return b_.intrinsic(IntrinsicOp::MaskedLoad, type,
+                        {addressOf(first), fitted(*mask, type), Value(0).typed(type)});
   }
   if (const auto* e = as<Convert>(expr)) return conversion(e, mask, out);
   if (const auto* e = as<Call>(expr)) return call(e, mask, out);
@@ -319,8 +330,12 @@ void LaneExpressions::assign(Expr* target, Expr* value, const Mask& mask, bool k
                                        ? Select::make(value->arena(), result->type(),
                                                       fitted(*mask, result->type()), result, *wide)
                                        : result.get()));
-  } else if (!mask && strideOf(target, index_, true) == Stride::Unit) {
-    out.push_back(b_.assign(lanesFrom(inLane(target, b_.integer(0)), lanes_), result));
+  } else if (isContiguous(target, index_, mask.has_value())) {
+    const Value first = inLane(target, b_.integer(0));
+    out.push_back(!mask ? b_.assign(lanesFrom(first, lanes_), result)
+                        : b_.evaluate(b_.intrinsic(
+                              IntrinsicOp::MaskedStore, VoidType::make(target->arena()),
+                              {addressOf(first), fitted(*mask, result->type()), result})));
   } else {
     Variable* stored = b_.variable("stored", value->type());
     wide_[stored] = b_.let(out, "stored", result);

@@ -24,6 +24,9 @@ class LaneExpressions {
   /// Whether a varying expression has a vector form.
   static bool supports(const Expr* expr);
 
+  /// Whether the lanes of `place` can be loaded or stored at once.
+  static bool isContiguous(const Expr* place, const Variable* index, bool isMasked);
+
   /// Declares the vector counterpart of a varying scalar or array.
   Declare* declareWide(const Variable* variable);
 

@@ -13,7 +13,7 @@ namespace weft {
 namespace {
 
 constexpr std::int64_t kMostVectorsInFlight = 4;
-constexpr std::int64_t kLargestLocalArray = 256;
+constexpr std::int64_t kLargestLocalArray = 1024;
 
 const Stmt* topLevelOf(const Node* node, const For* loop) {
   while (node != nullptr && node->parent() != loop->body()) node = node->parent();
@@ -224,10 +224,9 @@ std::optional<LaneCosts> laneCostsOf(const For* loop, Dependences& dependences) 
       if (!is<Expr>(node) || !divergence.varies(node)) return;
       const auto math = is<Call>(node) ? mathFunctionOf(as<Call>(node)) : std::nullopt;
       if (math && !isOneOf(math->name, {"sqrt", "fabs"})) costs.calls += 2 * math->cycles;
-      const bool isScattered = isMemoryAccess(node) &&
-                               !isWithin(pathOf(as<Expr>(node)).root, loop) &&
-                               (divergence.maskOf(node) ||
-                                strideOf(as<Expr>(node), loop->index(), true) != Stride::Unit);
+      const bool isScattered =
+          isMemoryAccess(node) && !isWithin(pathOf(as<Expr>(node)).root, loop) &&
+          !LaneExpressions::isContiguous(as<Expr>(node), loop->index(), divergence.maskOf(node));
       if (!isScattered) return;
       // Each lane works out its own address, after taking its subscript out of a vector.
       const std::int64_t addressing = operationsIn(node) - 1;

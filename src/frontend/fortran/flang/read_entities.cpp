@@ -253,8 +253,10 @@ void Reader::describeProcedure(const Symbol& symbol, Entity& made) {
     if (const auto length = evaluate::DynamicType::From(symbol)->knownLength())
       made.length = integerTerm(evaluate::Expr<evaluate::SubscriptInteger>(*length));
   }
-  const bool isExternal = semantics::IsExternal(symbol) || symbol.owner().IsGlobal();
-  const bool isImplied = !details && symbol.implicitAttrs().test(Attr::EXTERNAL);
+  const bool isExternal =
+      symbol.owner().IsGlobal() || semantics::IsExternal(symbol) || (!details && !made.isDummy);
+  const bool isImplied = !details && (!symbol.attrs().test(Attr::EXTERNAL) ||
+                                      symbol.implicitAttrs().test(Attr::EXTERNAL));
   if (made.isPointer || (isImplied && isHostIntrinsic(made.name))) return;
   made.kind = Entity::Kind::Procedure;
   made.isPure = semantics::IsPureProcedure(symbol);
