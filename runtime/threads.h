@@ -35,6 +35,12 @@ __attribute__((weak, visibility("hidden"))) struct {
   int is_busy;
 } weft_thread_pool;
 
+/* These functions are compiled with every unit of kernels, and gain nothing from more. */
+#ifndef __clang__
+#pragma GCC push_options
+#pragma GCC optimize("Og")
+#endif
+
 typedef void weft_task(void** arguments, long from, long to, long worker, void* job);
 
 struct weft_job {
@@ -174,5 +180,9 @@ static __inline__ void weft_pipeline(weft_task* task, void** arguments, long low
                          0,    is_backwards, progress, {0, 0, 0}, 0};
   weft_run(&job, work);
 }
+
+#ifndef __clang__
+#pragma GCC pop_options
+#endif
 
 #endif

@@ -45,8 +45,10 @@ target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1
 target_compile_options(weft_frontend_fortran PRIVATE -O1 -fvisibility=hidden)
 target_link_directories(weft_frontend_fortran PRIVATE ${WEFT_LLVM}/lib)
 target_link_libraries(weft_frontend_fortran PRIVATE FortranSemantics FortranEvaluate FortranParser
-                      FortranCommon FortranDecimal ${LLVM_LIBRARY})
-target_link_options(weft_frontend_fortran PRIVATE -Wl,--exclude-libs,ALL)
+                      FortranCommon FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC
+                      LLVMTargetParser LLVMSupport LLVMDemangle)
+# Mapping all of LLVM would take as long as gfortran needs for a small file.
+target_link_options(weft_frontend_fortran PRIVATE -Wl,--exclude-libs,ALL -Wl,--gc-sections)
 
 weft_layer(emit emit weft_analysis)
 foreach(part arithmetic environment threads memory openmp)

@@ -13,13 +13,16 @@ function(weft_comparison name)
 endfunction()
 
 file(GLOB hazards CONFIGURE_DEPENDS hazards/*.c)
-file(GLOB programs CONFIGURE_DEPENDS ../bench/programs/*.c ../examples/*.c)
+file(GLOB programs CONFIGURE_DEPENDS ../bench/programs/* ../examples/*)
+file(GLOB fortran_hazards CONFIGURE_DEPENDS hazards/*.f*)
 weft_comparison(hazards ${hazards} --least-modelled 0.9 --least-transformed 0.7)
+weft_comparison(fortran-hazards ${fortran_hazards} --least-modelled 0.9 --least-transformed 0.7)
 weft_comparison(programs ${programs} --least-transformed 1)
 weft_comparison(random-nests --random 0:150 --gcc-flags=-O0 --least-transformed 0.5)
 weft_comparison(random-nests-baseline-isa --random 200:240 --flags=-O2 --least-transformed 0.4)
 weft_comparison(random-nests-whole-program --random 300:330 --weft-flags=--weft-backend=c
                 --gcc-flags=-O0 --least-transformed 0.4)
+weft_comparison(random-fortran --fortran 0:80 --gcc-flags=-O0 --least-transformed 0.5)
 weft_comparison(random-passes --random 400:440 --gcc-flags=-O0
   --weft-flags=--weft-passes=fuse,interchange,skew,tile,unroll-and-jam,distribute,reverse)
 weft_comparison(csmith --csmith 1:20 --flags=-O1 --timeout 1 --weft-flags=--weft-backend=c)

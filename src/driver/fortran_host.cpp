@@ -62,6 +62,13 @@ bool changesFortran(std::string_view flag) {
                         "-fno-pad-source"});
 }
 
+bool mayDefineModules(std::string_view text) {
+  const std::string packed = replaceAll(lowerCase(text), " ", "");
+  return packed.find("module") != std::string::npos ||
+         packed.find("include'") != std::string::npos ||
+         packed.find("include\"") != std::string::npos;
+}
+
 FortranSource describeFortran(const SourceFile& file, const fs::path& workplace) {
   const CommandLine& command = file.command;
   FortranSource source{file.path, readFile(file.path), workplace / "flang"};
@@ -74,6 +81,9 @@ FortranSource describeFortran(const SourceFile& file, const fs::path& workplace)
     if (outcome.status != 0) throw InputError(outcome.errors);
     source.text = outcome.output;
   }
+  for (std::size_t start = source.text.size() - withoutByteOrderMark(source.text).size();
+       start != 0 || source.lineStarts.empty(); start = source.text.find('\n', start) + 1)
+    source.lineStarts.push_back(start);
   source.isFixedForm = isFixedForm(file);
   const std::string columns = command.last({"-ffixed-line-length-"});
   const int given = columns.empty() ? 72 : std::atoi(columns.c_str() + columns.rfind('-') + 1);
@@ -109,9 +119,14 @@ Words flagsForCopy(const SourceFile& file, const fs::path& workplace) {
       flags = std::move(flags) + argument.words;
     }
   }
-  return flags +
-         Words{"-w", "-J", workplace, "-nocpp", isFixedForm(file) ? "-ffixed-form" : "-ffree-form",
-               "-x", "f95"};
+  return flags + Words{"-gno-record-gcc-switches",
+                       "-J",
+                       workplace,
+                       "-nocpp",
+                       "-fpreprocessed",
+                       isFixedForm(file) ? "-ffixed-form" : "-ffree-form",
+                       "-x",
+                       "f95"};
 }
 
 void publishModules(const CommandLine& command, const fs::path& workplace) {

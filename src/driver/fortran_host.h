@@ -9,6 +9,9 @@ namespace weft {
 /// Whether Weft could not keep its contract for Fortran under `flag`.
 bool changesFortran(std::string_view flag);
 
+/// A quick look at the text, which errs towards true.
+bool mayDefineModules(std::string_view text);
+
 /// How the host reads `file`. The interfaces of its modules will be left in `workplace`.
 FortranSource describeFortran(const SourceFile& file, const fs::path& workplace);
 

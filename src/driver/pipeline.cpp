@@ -36,7 +36,10 @@ Spliced spliceAndReport(const Unit* unit, bool quiet, Report& report) {
 }
 
 std::string startingAtLineOne(const Unit* unit, const std::string& text) {
-  if (isFortran(unit)) return lineMarker(1, unit->path()) + text;
+  // gfortran takes the name of the file from the first of two markers.
+  if (isFortran(unit))
+    return lineMarker(1, unit->path()) + lineMarker(1, unit->path()) +
+           std::string(withoutByteOrderMark(text));
   return fmt::format("#line 1 {}\n{}", quote(unit->path()), withoutByteOrderMark(text));
 }
 
@@ -116,6 +119,10 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
   if (isFortran(unit)) std::ranges::for_each(entries, returnThroughArgument);
   GeneratedFiles files{startingAtLineOne(unit, spliced.text), runtimeFor(spliced.additions),
                        printKernels(kernels, unit)};
+  if (isFortran(unit) && spliced.additions.find("weft_address") != std::string::npos)
+    files.kernels +=
+        "__attribute__((weak, visibility(\"hidden\"))) long weft_address(void *place) { return "
+        "(long)place; }\n";
   CPrinter printer(CPrinter::Setting::Alone);
   for (Function* entry : entries) {
     entry->setAttributes("__attribute__((visibility(\"hidden\")))");

@@ -67,7 +67,9 @@ class SourceCompilation {
     if (outcome.output[0] != kDone) return retreat(outcome.output[0], outcome.output.substr(1));
     std::optional<int> status;
     if (fs::exists(copy_)) {
-      const bool checksFirst = options_.printsWholeProgram || isFortran(job_.source.language);
+      // A Fortran file's module files and messages must be those of the original.
+      const bool isC = !isFortran(job_.source.language);
+      const bool checksFirst = options_.printsWholeProgram || (!isC && !isPlainFortran());
       if (checksFirst && checkOriginal(true) != 0) return 1;
       if (namesHostExtensions())
         return retreat(kRefused, "it uses the name of a GNU intrinsic for a procedure");
@@ -75,7 +77,8 @@ class SourceCompilation {
           options_.printsWholeProgram ? compileWholeProgram(*host) : compileSpliced(*host);
       if (compiled.status != 0)
         return retreat(kBroken, "the host rejects the generated code\n" + compiled.errors);
-      std::cerr << compiled.errors;
+      if (!isC && !checksFirst && !compiled.errors.empty() && checkOriginal(true) != 0) return 1;
+      if (isC) std::cerr << compiled.errors;
       const bool listsDependencies = !command_.wordsFor({Dependencies}).empty();
       status = listsDependencies && !checksFirst ? checkOriginal(false) : 0;
       if (status == 0) writeFile(job_.product, readFile(workplace_ / "product"));
@@ -111,6 +114,8 @@ class SourceCompilation {
       writeFile(workplace_ / "weft.h", files.header);
       writeFile(workplace_ / "weft_kernels.c", files.kernels);
       writeFile(copy_, files.source);
+      if (isFortran(unit) && mayDefineModules(unit->contents()))
+        writeFile(workplace_ / "has modules", "");
     }
     for (const std::string& reason : report.retreats) remarks += notice("part of it", reason);
     writeFile(workplace_ / "statistics", statisticsLine(source_, unit, report));
@@ -156,6 +161,14 @@ class SourceCompilation {
                      (withWarnings ? Words() : Words{"-w"}));
   }
 
+  /// Whether the copy would meet the same complaints as the original, and writes no other file.
+  bool isPlainFortran() const {
+    return command_.wordsFor({Diagnostics, Dependencies}).empty() &&
+           !command_.last({"-std="}).starts_with("-std=f") &&
+           !job_.source.language.ends_with("cpp-input") && !command_.has("-cpp") &&
+           !fs::exists(workplace_ / "has modules");
+  }
+
   /// The copy is compiled with gfortran's extensions, under which such a name means the intrinsic.
   bool namesHostExtensions() const {
     return isFortran(job_.source.language) && command_.last({"-std="}).starts_with("-std=f") &&
@@ -185,6 +198,7 @@ class SourceCompilation {
     const Outcome outcome =
         isFortran(job_.source.language)
             ? Process(options_.host + flagsForCopy(job_.source, copy_.parent_path()) +
+                      (isPlainFortran() ? Words() : Words{"-w"}) +
                       Words{"-ffile-prefix-map=" + copy_.string() + "=" + source_.string(),
                             "-fno-lto", stage_, copy_, "-o", user})
                   .finish()

@@ -198,9 +198,11 @@ FortranPrinter::Printed FortranPrinter::conversion(const Convert* conversion) {
   const auto* sum = as<Binary>(conversion->parent());
   const Expr* other = !sum ? nullptr : sum->left() == conversion ? sum->right() : sum->left();
   const bool widens = holdsAllOf(type, from->type()) && !isTruth(from);
-  if (widens && (is<Index, For>(conversion->parent()) ||
-                 (sum && (isComparison(sum->op()) ||
-                          (sum->op() <= Divide && !is<Convert, IntConstant>(other))))))
+  if (widens &&
+      (is<Index, For>(conversion->parent()) ||
+       (sum &&
+        (isComparison(sum->op()) || (sum->op() <= Divide && !is<Convert, IntConstant>(other)) ||
+         (sum->op() <= Subtract && is<IntConstant>(other) && !is<Expr>(sum->parent()))))))
     return print(from);
   return {intrinsic(is<FloatType>(type) ? "real" : "int",
                     {number(from).text, std::to_string(kindOf(type))}),

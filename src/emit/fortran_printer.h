@@ -57,6 +57,7 @@ class FortranPrinter {
   void emitIf(const If* branch);
   void emitLoop(const Loop* loop);
   void emitFor(const For* loop);
+  void emitCounting(const For* loop, const Lines& bounds);
   void emitKernelCall(const Call* call, std::span<Stmt* const> rest);
   int numberOf(const Stmt* target);
 

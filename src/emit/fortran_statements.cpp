@@ -327,6 +327,26 @@ void FortranPrinter::emitLoop(const Loop* loop) {
 
 void FortranPrinter::emitFor(const For* loop) {
   if (loop->schedule() == Schedule::Pipeline) refuse(loop);
+  Lines bounds;
+  for (const Value& bound : {Value(loop->lower()), normalized(Value(loop->upper()) - 1)})
+    bounds.push_back(valueFor(bound->type(), bound));
+  if (loop->schedule() < Schedule::Simd || join(bounds, "").find('(') == std::string::npos)
+    return emitCounting(loop, bounds);
+  // gfortran 12 crashes on some function references in the bounds of an OpenMP loop.
+  nested(
+      "block",
+      [&] {
+        const Builder b(loop);
+        const std::array<const Variable*, 2> names = {b.variable("first"), b.variable("last")};
+        for (const Variable* name : names) line(declaration(name));
+        for (const int at : {0, 1})
+          line(nameOf(names[at]) + " = " + std::exchange(bounds[at], nameOf(names[at])));
+        emitCounting(loop, bounds);
+      },
+      "end block");
+}
+
+void FortranPrinter::emitCounting(const For* loop, const Lines& bounds) {
   std::string clauses = findNote(loop, "uneven") ? " schedule(dynamic)" : "";
   for (const Reduction* reduction : loop->reductions())
     clauses += format(" reduction({} : {})", reductionName(reduction->op()),
@@ -335,10 +355,9 @@ void FortranPrinter::emitFor(const For* loop) {
     line(format("!$omp parallel do if ({}){}", truth(atLeast(loop->work(), kWorkForThreads)).text,
                 clauses));
   if (loop->schedule() == Schedule::Simd) line("!$omp simd");
-  const Value last = normalized(Value(loop->upper()) - 1);
   nested(
-      format("do {} = {}, {}{}", nameOf(loop->index()), valueFor(last->type(), loop->lower()),
-             valueFor(last->type(), last), loop->step() == 1 ? "" : format(", {}", loop->step())),
+      format("do {} = {}{}", nameOf(loop->index()), join(bounds, ", "),
+             loop->step() == 1 ? "" : format(", {}", loop->step())),
       [&] { emitModelled(loop->body()); }, "end do");
 }
 
@@ -376,12 +395,17 @@ Lines FortranPrinter::fastVersion(const Versioned* versioned) {
     lines_.insert(lines_.begin(), head.begin(), head.end());
     lines_.push_back(tail);
   };
-  const std::string own = "  intrinsic :: " + join({intrinsics_.begin(), intrinsics_.end()}, ", ");
-  if (!intrinsics_.empty() && lines_[0] == "block" && lines_.back() == "end block") {
-    lines_.insert(lines_.begin() + 1, own);
-  } else if (!intrinsics_.empty()) {
-    enclose({"block", own}, "end block");
+  Lines own;
+  // LOC is not pure, so there the kernels' unit supplies a function that is.
+  if (isInPureCode(versioned) && intrinsics_.erase("loc") > 0) {
+    own = {"  interface", "    pure integer(8) function loc(place) bind(c, name='weft_address')",
+           "      type(*), target, intent(in) :: place", "    end function", "  end interface"};
   }
+  if (!intrinsics_.empty())
+    own.push_back("  intrinsic :: " + join({intrinsics_.begin(), intrinsics_.end()}, ", "));
+  if (!own.empty() && (lines_[0] != "block" || lines_.back() != "end block"))
+    enclose({"block"}, "end block");
+  if (!own.empty()) lines_.insert(lines_.begin() + 1, own.begin(), own.end());
   if (!renamings.empty())
     enclose({format("associate ({})", join(renamings, ", "))}, "end associate");
   return lines_;

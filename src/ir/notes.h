@@ -10,12 +10,14 @@ namespace weft {
 constexpr std::string_view kDescribedNote = "described";
 /// A function whose body cannot be copied. The value completes "it calls f, which ...".
 constexpr std::string_view kNoInliningNote = "not inlinable";
-/// A function in which Fortran forbids directives and side effects.
+/// A function or loop in which Fortran forbids directives and side effects.
 constexpr std::string_view kPureNote = "pure";
 /// A loop of one iteration around an array statement, or around several such loops.
 constexpr std::string_view kOnceNote = "once";
 /// A loop that the user did not write out.
 constexpr std::string_view kImpliedNote = "implied";
+/// An index that counts up for a counter that counts down, and so is its negative.
+constexpr std::string_view kNegatedNote = "negated";
 /// A DO loop that ends on the same statement as the one around it.
 constexpr std::string_view kSharedEndNote = "shared end";
 /// The local array of bytes that stands for an allocation. The value names the allocator.

@@ -101,6 +101,11 @@ bool isThreaded(const For* loop) {
   return loop->schedule() == Schedule::Parallel || loop->schedule() == Schedule::Pipeline;
 }
 
+bool isInPureCode(const Node* node) {
+  const auto* above = as<Annotated>(node->parent());
+  return above != nullptr && (findNote(above, kPureNote) != nullptr || isInPureCode(above));
+}
+
 Spelling* spellingOf(const Variable* variable, const Function* function) {
   const std::vector<Spelling*> all = function->spellings();
   const auto found = std::ranges::find(all, variable, &Spelling::variable);

@@ -50,6 +50,9 @@ inline const std::string& linkNameOf(const Symbol* symbol) {
   return symbol->assemblerName().empty() ? symbol->name() : symbol->assemblerName();
 }
 
+/// Whether `node` lies in a pure procedure or in a DO CONCURRENT.
+bool isInPureCode(const Node* node);
+
 /// How the text of `function` names `variable`, or null.
 Spelling* spellingOf(const Variable* variable, const Function* function);
 

@@ -4,7 +4,7 @@ import lit.formats
 
 config.name = "weft"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".test"]
+config.suffixes = [".c", ".f", ".f90", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(lit_config.params["build"], "lit")
@@ -12,11 +12,13 @@ folders = [os.path.join(lit_config.params[root], "bin") for root in ("build", "l
 config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"]])
 config.substitutions.append(("%weftcc", "weftcc --weft-strict"))
 config.substitutions.append(("%root", os.path.join(config.test_source_root, "..", "..")))
-# Builds the test with gcc and with the command before it, and compares what the two print.
-config.substitutions.append(
-    (
-        "%agrees",
-        "-O2 -ffp-contract=off -lm -o %t.new && gcc -w -O2 -ffp-contract=off %s -lm -o %t.old"
-        " && %t.old > %t.expected && OMP_NUM_THREADS=3 %t.new | diff %t.expected -",
+config.substitutions.append(("%weftfc", "weftfc --weft-strict"))
+# Builds the test with the host and with the command before it, and compares what the two print.
+for name, host, flags in (("%agrees_with_gfortran", "gfortran -std=legacy", "-J %T"), ("%agrees", "gcc", "-lm")):
+    config.substitutions.append(
+        (
+            name,
+            f"-O2 -ffp-contract=off {flags} -o %t.new && {host} -w -O2 -ffp-contract=off %s {flags} -o %t.old"
+            " && %t.old > %t.expected && OMP_NUM_THREADS=3 %t.new | diff %t.expected -",
+        )
     )
-)

@@ -12,7 +12,8 @@ namespace {
 
 std::string spellSum(const Polynomial& sum) {
   std::string text;
-  for (const auto& [coefficient, factors] : sum.terms()) {
+  for (auto [coefficient, factors] : sum.terms()) {
+    for (const Variable* factor : factors) coefficient *= findNote(factor, kNegatedNote) ? -1 : 1;
     text += text.empty() ? (coefficient < 0 ? "-" : "") : coefficient < 0 ? " - " : " + ";
     std::string product =
         std::abs(coefficient) == 1 && !factors.empty() ? "" : std::to_string(std::abs(coefficient));

@@ -136,11 +136,13 @@ std::string Dependence::describe(const Node* original) const {
   const auto mention = [&](const Access* access) {
     const SourceRange& at = access->place->source();
     const auto* written =
-        original == nullptr ? nullptr : as<Expr>(findNode(original, [&](Node* node) {
-          return isMemoryAccess(node) && node->source().line == at.line &&
-                 node->source().column == at.column && pathOf(as<Expr>(node)).root &&
-                 pathOf(as<Expr>(node)).root->name() == access->path.root->name();
-        }));
+        original == nullptr || !access->path.root->lowerBounds().empty()
+            ? nullptr
+            : as<Expr>(findNode(original, [&](Node* node) {
+                return isMemoryAccess(node) && node->source().line == at.line &&
+                       node->source().column == at.column && pathOf(as<Expr>(node)).root &&
+                       pathOf(as<Expr>(node)).root->name() == access->path.root->name();
+              }));
     const Node* site =
         access->place->parent() ? static_cast<Node*>(access->place) : access->statement;
     return fmt::format("'{}' on line {}", spell(written ? written : access->place),
@@ -262,6 +264,19 @@ std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {
     }
   }
   return std::nullopt;
+}
+
+bool Dependences::isTiledByHand() const {
+  constexpr std::int64_t kSteepest = 4;
+  for (const Access& access : accesses_) {
+    for (const Polynomial& bound : access.domain.constraints) {
+      const auto isSteep = [&](const For* loop) {
+        return std::abs(bound.slopeOf(loop->index())) > kSteepest;
+      };
+      if (std::ranges::any_of(access.domain.loops, isSteep)) return true;
+    }
+  }
+  return false;
 }
 
 bool Dependences::canMeet(const Access& left, const Access& right, std::size_t depth) {

@@ -62,6 +62,9 @@ class Dependences {
   const AffineScope& scope() const { return scope_; }
   const std::vector<Access>& accesses() const { return accesses_; }
 
+  /// Whether some loop counts tiles, so that the bounds of another move by many steps with it.
+  bool isTiledByHand() const;
+
   const std::vector<Dependence>& all();
   /// Those from `source` to a later instance of `sink`.
   std::vector<Dependence> between(const Access& source, const Access& sink);

@@ -16,12 +16,13 @@ struct Selection {
 
 }  // namespace
 
-Places Lowering::places(const Term& term, Statements& out) {
+Places Lowering::places(const Term& term, Statements& out, bool isPartOfArray) {
+  const bool isSection = isPartOfArray || term.rank > 0;
   if (term.form == Form::Element)
-    return subscripted(term.operands[0], std::span(term.operands).subspan(1), out);
-  if (term.form != Form::Substring) return subscripted(term, {}, out);
+    return subscripted(term.operands[0], std::span(term.operands).subspan(1), isSection, out);
+  if (term.form != Form::Substring) return subscripted(term, {}, isSection, out);
 
-  const Places whole = places(term.operands[0], out);
+  const Places whole = places(term.operands[0], out, isSection);
   const Value first = settled(index(term.operands[1], out), out);
   const Value last = term.operands[2].isAbsent() ? whole.length : index(term.operands[2], out);
   return {whole.shape,
@@ -32,12 +33,13 @@ Places Lowering::places(const Term& term, Statements& out) {
 }
 
 /// Without subscripts, the whole of `array`.
-Places Lowering::subscripted(const Term& array, std::span<const Term> subscripts, Statements& out) {
+Places Lowering::subscripted(const Term& array, std::span<const Term> subscripts, bool isSection,
+                             Statements& out) {
   // A component with a layout lies within its parent, which may itself be a section.
   Places parent;
   Object whole;
   if (array.form == Form::Component && hasLayout(array.operands[0].type)) {
-    parent = places(array.operands[0], out);
+    parent = places(array.operands[0], out, isSection);
     const std::vector<const Entity*>& members = array.operands[0].type.derived->members;
     const std::size_t position = std::ranges::find(members, array.entity) - members.begin();
     parent.at = [=, this, record = parent.at](const Indices& at, Statements& steps) {
@@ -56,8 +58,6 @@ Places Lowering::subscripted(const Term& array, std::span<const Term> subscripts
 
   Places result{parent.shape, nullptr, whole.length, parent.shape.empty(),
                 parent.shape.empty() && whole.isContiguous};
-  const bool isSection = array.rank > std::ssize(whole.lowers) || subscripts.empty() ||
-                         std::ranges::any_of(subscripts, &Term::rank);
   const auto once = [&](const Term& term) {
     return isSection ? settled(index(term, out), out) : index(term, out);
   };

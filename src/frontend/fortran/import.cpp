@@ -27,7 +27,7 @@ Lowering::Lowering(const Program& program, const FortranSource& source, FileSet*
       files_(files),
       arena_(files->arena()),
       b_(arena_),
-      unit_(Unit::make(arena_, source.path, withoutByteOrderMark(source.text))),
+      unit_(Unit::make(arena_, source.path, source.text)),
       byte_(integerType(arena_, 8, false)) {}
 
 Unit* Lowering::run() {

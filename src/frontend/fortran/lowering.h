@@ -129,8 +129,9 @@ class Lowering {
   std::vector<Variable*> variablesOf(const std::vector<const Entity*>& entities);
 
   // designators.cpp
-  Places places(const Term& term, Statements& out);
-  Places subscripted(const Term& array, std::span<const Term> subscripts, Statements& out);
+  Places places(const Term& term, Statements& out, bool isPartOfArray = false);
+  Places subscripted(const Term& array, std::span<const Term> subscripts, bool isSection,
+                     Statements& out);
   Operand load(Expr* place, const TypeSpec& type, Expr* length);
   void store(Expr* place, const TypeSpec& type, Expr* length, const Operand& value,
              Statements& out);

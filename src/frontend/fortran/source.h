@@ -23,6 +23,8 @@ struct FortranSource {
   std::string text;
   /// An empty folder for Flang's files.
   std::string workplace;
+  /// The offset of each line in the text.
+  std::vector<std::size_t> lineStarts = {};
   bool isFixedForm = false;
   int columns = 72;
   int integerBytes = 4;

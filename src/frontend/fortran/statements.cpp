@@ -319,6 +319,7 @@ void Lowering::addConstruct(const Statement& statement, Statements& out) {
       if (loop != loops.back()) loop->addToAnnotations(Note::make(arena_, kImpliedNote, ""));
       body = {loop};
     }
+    if (isConcurrent) loops.back()->addToAnnotations(Note::make(arena_, kPureNote, ""));
     if (statement.sharesEnd) loops.back()->addToAnnotations(Note::make(arena_, kSharedEndNote, ""));
     out.push_back(loops.back());
   }

@@ -54,8 +54,9 @@ class IslNest : public PolyhedralNest {
 
   bool findBand() {
     addLoop(root_, {});
-    if (instances_.size() > kMostInstances || dependences_.accesses().size() > kMostAccesses ||
-        instances_[0].domain.loops.empty()) {
+    // Steep bounds make isl's numbers grow without limit, within its count of operations.
+    if (dependences_.isTiledByHand() || instances_.size() > kMostInstances ||
+        dependences_.accesses().size() > kMostAccesses || instances_[0].domain.loops.empty()) {
       return false;
     }
     for (Variable* variable : freeVariables(root_)) {

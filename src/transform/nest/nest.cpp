@@ -288,6 +288,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   hoistExtents(nest);
   checkLocals(nest);
   widenIndices(nest);
+
   recoverDimensions(nest);
   checkAssumptions(nest);
   requireModestParameters(nest);

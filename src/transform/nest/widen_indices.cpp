@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include "analysis/summary/ranges.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
 #include "transform/nest/nest.h"
 #include "transform/scalar/avoid_branches.h"
+#include "transform/vector/contraction.h"
 
 namespace weft {
 namespace {
@@ -142,9 +144,29 @@ class Widener {
     }
   }
 
+  /// `a < b ? a : b`, perhaps through a variable, as the Min that the dependence test can read.
+  Expr* asExtremeBound(const Expr* bound) const {
+    while (is<Convert>(bound) && (as<Convert>(bound)->isExact() ||
+                                  holdsAllOf(bound->type(), as<Convert>(bound)->operand()->type())))
+      bound = as<Convert>(bound)->operand();
+    if (const Variable* variable = variableOf(bound); variable && isWithin(variable, nest_.loop))
+      bound = onlyValueOf(variable);
+    const auto extreme = bound && isSignedInteger(bound->type()) && isHarmless(bound)
+                             ? asExtreme(bound)
+                             : std::nullopt;
+    const auto isSteady = [&](const Variable* variable) {
+      return !changed_.contains(variable) || is<For>(variable->parent());
+    };
+    if (!extreme || !std::ranges::all_of(freeVariables(bound), isSteady)) return nullptr;
+    const auto& [op, left, right] = *extreme;
+    return binary(op, toIndex(clone(left)), toIndex(clone(right)));
+  }
+
   void widenBound(Expr* bound) {
     if (const auto value = exactly(bound, false)) {
       bound->replaceWith(asAffine(*value));
+    } else if (Expr* extreme = asExtremeBound(bound)) {
+      widenBound(as<Expr>(bound->replaceWith(extreme)));
     } else if (const auto* parts = as<Binary>(bound);
                parts && (parts->op() >= Min || parts->op() <= Subtract)) {
       for (Expr* part : parts->operands()) {

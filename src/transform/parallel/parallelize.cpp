@@ -63,6 +63,20 @@ bool onlyMovesBytes(const For* loop) {
          });
 }
 
+/// Threads pay for so little work only from some 50,000 iterations on, which no side of a matrix
+/// has.
+bool isAlongMatrix(const For* loop, const Function* function) {
+  constexpr std::int64_t kMostOperations = 24;
+  const For* only =
+      findNote(loop, kOnceNote) && depthOf(loop) == 2 ? outermost<For>(loop)[0] : loop;
+  return depthOf(only) == 1 && operationsIn(only->body()) <= kMostOperations &&
+         !constantOf(tripsOf(only)) && findNode(function, [](Node* node) {
+           const auto* variable = as<Variable>(node);
+           return variable && !variable->isHidden() && is<PointerType>(variable->type()) &&
+                  !extentsOf(variable->type()).empty();
+         });
+}
+
 /// For `--weft-schedule=reverse`.
 void reverseIndependentLoops(Block* region) {
   for (For* loop : collect<For>(region)) {
@@ -122,11 +136,14 @@ int parallelize(Function* function, PassContext& context) {
       if (!variable->isThreadLocal() || !bench.context.settings.isPortable) continue;
       throw Obstacle{format("'{}' would name another array on each thread", variable->name())};
     }
-    if (bench.context.settings.isPortable && findNote(function, kPureNote))
-      throw Obstacle{"OpenMP is not allowed in a pure procedure"};
+    if (bench.context.settings.isPortable && isInPureCode(bench.nest.original))
+      throw Obstacle{"OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
     if (onlyMovesBytes(loop) && enclosing<Loop>(bench.nest.original)) {
       throw Obstacle{"it only moves bytes, within another loop"};
     }
+    const bool isLight = isAlongMatrix(loop, function) &&
+                         !bench.context.settings.reversesSchedule &&
+                         !bench.nest.isAssertedIndependent;
     const bool applies = bench.attempt(loop, [&](For* copy) {
       localizeScratchArrays(copy, bench);
       const auto& sites = bench.context.analyses.get<CallSites>(bench.context.unit);
@@ -136,6 +153,10 @@ int parallelize(Function* function, PassContext& context) {
                  versions, [&](For* version) { return planLoop(version, bench, false); }) > 0;
     });
     if (!applies) throw obstacleOf(loop, bench);
+    if (isLight)
+      throw Obstacle{
+          "it does too little to gain, unless a side of its function's matrices exceeds some "
+          "50,000"};
     if (bench.context.settings.reversesSchedule) reverseIndependentLoops(bench.region);
   });
 }

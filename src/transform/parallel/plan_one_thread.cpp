@@ -55,7 +55,7 @@ For* permuteForLocality(For* loop, Workbench& bench) {
   // The original order may have been chosen for reasons that the model does not see.
   if (2 * cost(order.back()) > cost(static_cast<int>(nest.size()) - 1)) return nullptr;
   Dependences dependences(loop, bench.solver);
-  if (forbidsPermutation(dependences, order)) return nullptr;
+  if (dependences.isTiledByHand() || forbidsPermutation(dependences, order)) return nullptr;
   const bool staysIndependent = std::ranges::none_of(
       dependences.all(),
       [&](const Dependence& dependence) { return !dependence.directions[order[0]].isEqual(); });

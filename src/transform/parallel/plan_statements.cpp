@@ -126,8 +126,7 @@ bool planStatements(For* once, Workbench& bench) {
 
   bool hasGained = false;
   for (For* loop : outermost<For>(once)) hasGained |= planLoop(loop, bench, true);
-  for (const For* second : absorbed)
-    bench.tell(second, "fused with the statement before", hasGained);
+  for (const For* second : absorbed) bench.tell(second, "fused with the loop before", hasGained);
   return hasGained;
 }
 

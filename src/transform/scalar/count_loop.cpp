@@ -158,6 +158,8 @@ bool countLoop(Loop* loop) {
   For* counted = b.loop(b.variable(counter->name()), lower, upper, loop->body()->statements());
   counted->body()->statements()[0]->insertBefore(b.assign(counter, valueAt(counted->index())));
   counted->setAnnotations(loop->annotations());
+  if (step == -1 && !isPointer)
+    counted->index()->addToAnnotations(Note::make(loop->arena(), kNegatedNote, ""));
   counted->setSource(loop->source());
   result.insert(result.end(), {counted, b.assign(counter, valueAt(end))});
   replaceWithAll(loop, result);

@@ -1,5 +1,6 @@
 #include "transform/vector/contraction.h"
 
+#include "analysis/polynomial.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -66,8 +67,12 @@ std::optional<std::tuple<BinaryOp, Expr*, Expr*>> asExtreme(const Expr* expr) {
   if (test == nullptr || test->op() < Less || test->op() > GreaterEqual) return std::nullopt;
   Expr* chosen = select->whenTrue();
   Expr* other = select->whenFalse();
-  const bool isInOrder = equalTrees(test->left(), chosen) && equalTrees(test->right(), other);
-  if (!isInOrder && !(equalTrees(test->left(), other) && equalTrees(test->right(), chosen)))
+  const auto areEqual = [](const Expr* left, const Expr* right) {
+    return equalTrees(left, right) ||
+           (polynomialOf(left) && polynomialOf(left) == polynomialOf(right));
+  };
+  const bool isInOrder = areEqual(test->left(), chosen) && areEqual(test->right(), other);
+  if (!isInOrder && !(areEqual(test->left(), other) && areEqual(test->right(), chosen)))
     return std::nullopt;
   const BinaryOp op = isInOrder ? test->op() : mirrored(test->op());
   // A tie between zeros of different sign tells `<` from `<=`.

@@ -3,11 +3,10 @@
 #include <flang/Parser/parsing.h>
 #include <flang/Semantics/tools.h>
 
-#include <filesystem>
-#include <fstream>
 #include <sstream>
 
 #include "frontend/fortran/flang/reader.h"
+#include "support/files.h"
 
 namespace weft::fortran {
 namespace {
@@ -96,12 +95,6 @@ std::vector<Part> partsOf(List& units, CharBlock file) {
   return parts;
 }
 
-std::string contentsOf(const std::filesystem::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
-
 /// What has been found unreadable so far, by the offset of its text.
 struct Exclusions {
   std::map<std::size_t, std::string> bodies;
@@ -129,7 +122,11 @@ class Attempt {
     context.set_moduleDirectory(source_.workplace)
         .set_searchDirectories({source_.workplace})
         .set_intrinsicModuleDirectories({WEFT_FLANG_MODULES});
-    semantics::Semantics(context, *parsing_.parseTree()).Perform();
+    {
+      // Flang looks for modules in the current directory first, where gfortran's are.
+      const WorkingDirectory there(source_.workplace);
+      semantics::Semantics(context, *parsing_.parseTree()).Perform();
+    }
     if (context.AnyFatalError()) return !exclude(parts, context.messages());
 
     Reader reader(context, source_, copy_, program_);
@@ -153,7 +150,7 @@ class Attempt {
     options_.features.Enable(LanguageFeature::SaveMainProgram, false);
     options_.features.Enable(LanguageFeature::DefaultSave, source_.savesLocals);
     const std::string path = source_.workplace + "/source";
-    std::ofstream(path) << source_.text;
+    writeFile(path, source_.text);
     sources_.set_encoding(options_.encoding);
     copy_ = parsing_.Prescan(path, options_);
     if (!parsing_.messages().AnyFatalError()) parsing_.Parse(llvm::nulls());
@@ -171,7 +168,7 @@ class Attempt {
 
   CharBlock textOf(const parser::Message& message) {
     const auto range = message.GetProvenanceRange(cooked_);
-    return range ? cooked_.GetCharBlock(*range).value_or(CharBlock()) : CharBlock();
+    return range ? parsing_.cooked().GetCharBlock(*range).value_or(CharBlock()) : CharBlock();
   }
 
   std::size_t keyOf(const Part& part) const { return part.text.end() - text_.begin(); }
@@ -182,10 +179,10 @@ class Attempt {
     std::optional<KnownModule> known = source_.findModule(name);
     if (!known || known->interface.empty()) return known;
     const std::string path = source_.workplace + "/" + name + ".mod";
-    if (std::filesystem::exists(path)) return std::nullopt;
+    if (fs::exists(path)) return std::nullopt;
     const std::size_t start = known->interface.find('\n') + 1;
     if (known->interface.substr(0, start) != kExact) inexactModules_.insert(name);
-    std::ofstream(path) << known->interface.substr(start);
+    writeFile(path, known->interface.substr(start));
     std::istringstream lines(known->interface);
     for (std::string line; std::getline(lines, line);) {
       if (line.rfind("!need$ ", 0) == 0) unreadableModule(line.substr(line.rfind(' ') + 1));
@@ -330,7 +327,7 @@ class Attempt {
     reader.addEntities(*scope);
     if (scope->IsModule() && !ownModules_[part.name])
       program_.modules[part.name] = (hasInexactNames_ ? "inexact\n" : kExact) +
-                                    contentsOf(source_.workplace + "/" + part.name + ".mod");
+                                    readFile(source_.workplace + "/" + part.name + ".mod");
     for (const Part& inner : part.inner) read(inner, reader);
   }
 

@@ -56,12 +56,11 @@ Location locate(const parser::AllCookedSources& sources, parser::CharBlock text,
   const std::string& file = *position->path;
   Location location{file == copy->path() ? source.path : file, position->line, position->column};
   const auto last = sources.GetProvenanceRange({text.end() - 1, 1});
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  if (last && sources.allSources().GetSourceFile(first->start(), &begin) == copy &&
-      sources.allSources().GetSourceFile(last->start(), &end) == copy) {
-    location.begin = begin;
-    location.end = end + 1;
+  const auto end = last ? sources.allSources().GetSourcePosition(last->start()) : std::nullopt;
+  // Flang's own offsets leave out carriage returns.
+  if (end && &*position->sourceFile == copy && &*end->sourceFile == copy) {
+    location.begin = source.lineStarts.at(position->trueLineNumber - 1) + position->column - 1;
+    location.end = source.lineStarts.at(end->trueLineNumber - 1) + end->column;
   }
   return location;
 }

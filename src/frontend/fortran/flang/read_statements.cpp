@@ -101,8 +101,18 @@ class BodyReader {
 
   template <class T>
   void add(const Labelled<T>& x, Statements& out) {
-    out.push_back(simple(x));
+    // Flang turns a labelled END DO into a CONTINUE without text.
+    out.push_back(x.source.empty() ? Statement{} : simple(x));
     if (x.label) out.back().label = std::to_string(*x.label);
+    lastText_ = x.source.empty() ? nextLabelledLine() : x.source;
+  }
+
+  CharBlock nextLabelledLine() const {
+    const char* start = lastText_.end();
+    while (start[-1] != '\n' ||
+           std::isdigit(static_cast<unsigned char>(start[*start == ' ' ? 1 : 0])) == 0)
+      ++start;
+    return {start, std::strchr(start, '\n')};
   }
 
   /// Reads one line's worth of a statement or construct.
@@ -319,6 +329,7 @@ class BodyReader {
     const auto& first = std::get<0>(x.t);
     Statement made = start(first.source, fill);
     made.kind = kind;
+    lastText_ = first.source;
     if (first.label) made.label = std::to_string(*first.label);
     if constexpr (TupleTrait<decltype(first.statement)>) {
       made.name = nameOf(std::get<0>(first.statement.t));
@@ -342,11 +353,6 @@ class BodyReader {
     const bool isLoop = out.back().kind == Kind::Do || out.back().kind == Kind::Concurrent;
     const Statement target{Kind::Nothing, reader_.locate(last.source), std::to_string(*last.label)};
     (isLoop ? out.back().blocks[0] : out).push_back(target);
-  }
-
-  void add(const Labelled<ActionStmt>& x, Statements& out) {
-    add<ActionStmt>(x, out);
-    lastText_ = x.source;
   }
 
   void add(const DoConstruct& x, Statements& out) {

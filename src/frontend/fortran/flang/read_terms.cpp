@@ -292,7 +292,8 @@ Term Reader::term(const semantics::Symbol* symbol) {
   if (const auto* association = symbol->GetUltimate().detailsIf<semantics::AssocEntityDetails>()) {
     const Term selector = term(association->expr() ? &*association->expr() : nullptr);
     const Term* root = &selector;
-    while (root->form == Form::Component) root = root->operands.data();
+    while (root->form == Form::Component && root->operands[0].rank == 0)
+      root = root->operands.data();
     // The construct may hide the very name that it stands for.
     const semantics::Symbol* visible = symbol->owner().FindSymbol(root->text);
     const bool isRenaming = root->form == Form::Name && visible &&
