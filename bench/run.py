@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Time programs built by Weft and by each installed peer, taking turns, and compare.
 
-    bench/run.py bench/programs/*.c
+    bench/run.py bench/programs/*
     bench/run.py --only gcc,weft --self-timed --with='-Iutil util/timer.c' kernels/*.c
 
 Unless --self-timed, all builds use -ffp-contract=off and must print what gcc's prints; a peer
 that does not is left out for that program. A self-timed program prints its seconds last.
-WEFT_BIN names the folder that holds weftcc (default: build/bin).
+WEFT_BIN names the folder that holds weftcc and weftfc (default: build/bin).
 """
 
 import argparse
@@ -23,6 +23,7 @@ from pathlib import Path
 CORES = len(os.sched_getaffinity(0))
 CLANG = next((name for name in ("clang-22", "clang-19") if shutil.which(name)), "clang")
 POLLY = f"{CLANG} -mllvm -polly -mllvm -polly-vectorizer=stripmine"
+WEFT = shlex.quote(os.environ.get("WEFT_BIN", "build/bin"))
 COMPILERS = {
     "gcc": "gcc",
     "gcc-par": f"gcc -ftree-parallelize-loops={CORES}",
@@ -30,13 +31,19 @@ COMPILERS = {
     "clang": CLANG,
     "polly": POLLY,
     "polly-par": f"{POLLY} -mllvm -polly-parallel -lgomp",
-    "weft": shlex.quote(str(Path(os.environ.get("WEFT_BIN", "build/bin"), "weftcc"))),
+    "weft": f"{WEFT}/weftcc",
+}
+FORTRAN_COMPILERS = {
+    **{name: COMPILERS[name].replace("gcc", "gfortran") for name in ("gcc", "gcc-par", "graphite")},
+    "clang": "flang-new-19 -L/usr/lib/llvm-19/lib",
+    "weft": f"{WEFT}/weftfc",
 }
 
 
 def build(compiler: str, source: Path, binary: Path, args: argparse.Namespace) -> bool:
     exact = [] if args.self_timed else ["-ffp-contract=off"]
     command = [*shlex.split(f"{compiler} {args.flags}"), *exact, str(source), *shlex.split(args.extra)]
+    command += [] if source.suffix == ".c" else ["-J" if "flang" not in compiler else "-module-dir", str(binary.parent)]
     if not shutil.which(command[0]):
         return False
     return subprocess.run([*command, "-lm", "-o", str(binary)], capture_output=True, check=False).returncode == 0
@@ -53,9 +60,10 @@ def run(binary: Path, args: argparse.Namespace) -> tuple[float, bytes] | None:
 
 
 def medians(source: Path, names: list[str], args: argparse.Namespace) -> dict[str, float]:
+    compilers = COMPILERS if source.suffix == ".c" else FORTRAN_COMPILERS
     with tempfile.TemporaryDirectory() as folder:
         times: dict[str, list[float]] = {
-            name: [] for name in names if build(COMPILERS[name], source, Path(folder, name), args)
+            name: [] for name in names if name in compilers and build(compilers[name], source, Path(folder, name), args)
         }
         expected = None
         for _ in range(args.runs):

@@ -96,8 +96,8 @@ class FortranSplicer {
     const Stmt* loop = versioned->original()->statements()[0];
     const bool sharesEnd = findNote(loop, kSharedEndNote) != nullptr;
     const std::string label = sharesEnd ? "" : freshLabel();
-    for (std::string& line : lines)
-      line = replaceAll(line, FortranPrinter::kSkip, sharesEnd ? "cycle" : "go to " + label);
+    const std::string skip = sharesEnd ? "cycle" : "go to " + label;
+    for (std::string& line : lines) line = replaceAll(line, FortranPrinter::kSkip, skip);
 
     std::size_t start = startOfLine(range.begin);
     const std::string before = text_.substr(start, range.begin - start);

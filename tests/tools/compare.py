@@ -108,7 +108,13 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
         expected = reference(host, args.gcc_flags or args.flags, rest, folder, args.timeout)
         if expected is None or expected[0] < 0:
             return Result("skipped")
-        weft = [str(WEFT / drop_in), "--weft-strict", "--weft-explain", "--weft-stats=stats", *shlex.split(args.weft_flags)]
+        weft = [
+            str(WEFT / drop_in),
+            "--weft-strict",
+            "--weft-explain",
+            "--weft-stats=stats",
+            *shlex.split(args.weft_flags),
+        ]
         result = Result("passed")
         for schedule, counts in case.schedules:
             built = execute([*weft, *schedule, *shlex.split(args.flags), *rest, "-o", "a"], folder, 120)

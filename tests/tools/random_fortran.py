@@ -247,7 +247,9 @@ class Writer(Choices):
         if scope.indices and self.chance(0.25):
             outer = self.random.choice(scope.indices)
             low, high = self.random.choice([(outer, high), (low, outer), (f"{outer} + 1", f"min({high}, {outer} + 4)")])
-        control = self.pick(*[f"{low}, {high}"] * 6, f"{high}, {low}, -1", f"{low}, {high}, 2", f"{low}, {high}, 1 + mod(m, 2)")
+        control = self.pick(
+            *[f"{low}, {high}"] * 6, f"{high}, {low}, -1", f"{low}, {high}, 2", f"{low}, {high}, 1 + mod(m, 2)"
+        )
         label = self.next_label()
         return self.pick(f"do {i} = {control}\n{body}\nend do", f"do {label} {i} = {control}\n{body}\n{label} continue")
 
@@ -265,7 +267,9 @@ class Writer(Choices):
         return "\n".join([*heads, f"{label} {text}"])
 
     def section(self, is_write: bool) -> str:
-        array = self.random.choice([name for name in (self.written if is_write else self.read) if name in MATRICES] or ["g"])
+        array = self.random.choice(
+            [name for name in (self.written if is_write else self.read) if name in MATRICES] or ["g"]
+        )
         rows = self.pick("1:n", "1:n", "1:n", "0:n - 1", "2:n + 1", "n:1:-1", "1:2*n:2")
         return f"{array}({rows}, {self.pick('1:m', '1:m', '1:m', '2:m + 1')})"
 
@@ -306,7 +310,11 @@ class Writer(Choices):
         else:
             nest = self.loop(Scope(), self.random.randint(1, 3))
         first = nest.split(" = ")[0].split()[-1]
-        results = f"call mix(dble({first}))" if first.startswith("i") and nest.startswith("do") and "concurrent" not in nest and roll > 0.45 else ""
+        results = (
+            f"call mix(dble({first}))"
+            if first.startswith("i") and nest.startswith("do") and "concurrent" not in nest and roll > 0.45
+            else ""
+        )
         return NEST.format(
             name=name, element=self.element, nest=nest, results=results if self.chance(0.5) else "",
             integers=", ".join(self.integers), numbers=", ".join(self.numbers),

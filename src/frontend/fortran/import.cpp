@@ -1,5 +1,7 @@
 #include "frontend/fortran/import.h"
 
+#include <fmt/core.h>
+
 #include "frontend/fortran/flang/read.h"
 #include "frontend/fortran/lowering.h"
 #include "support/text.h"
@@ -36,7 +38,8 @@ Unit* Lowering::run() {
   unit_->setMathSetsErrno(false);
   for (const auto& [where, name, reason] : program_.omissions) {
     if (source_.isWholeProgram) throw InputError(rangeOf(where).position(), reason);
-    Note* note = Note::make(arena_, "omitted", "Weft leaves " + name + " to the host: " + reason);
+    Note* note =
+        Note::make(arena_, "omitted", fmt::format("Weft leaves {} to the host: {}", name, reason));
     note->setSource(rangeOf(where));
     unit_->addToNotes(note);
   }

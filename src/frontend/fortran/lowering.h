@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <ranges>
 #include <set>
 
 #include "frontend/fortran/source.h"
@@ -237,7 +238,7 @@ class Lowering {
 
 /// The element of an array, or of what a pointer points to, at these positions.
 inline Expr* elementAt(Value array, const Indices& positions) {
-  for (auto at = positions.rbegin(); at != positions.rend(); ++at) array = array[*at];
+  for (Expr* position : std::views::reverse(positions)) array = array[position];
   return array;
 }
 

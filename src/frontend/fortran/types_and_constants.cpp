@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "frontend/fortran/lowering.h"
 
@@ -11,7 +10,7 @@ namespace {
 template <class Number>
 Number numberIn(std::string_view bytes) {
   Number number = 0;
-  std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 

@@ -227,7 +227,7 @@ Indices Lowering::addDescribedShape(const Entity* entity, Object& made, const st
     const std::string outer = strideText(path, rank, at);
     const std::string inner = strideText(path, rank, at - 1);
     made.conditions.push_back(format("{0} > 0 .and. mod({0}, {1}) == 0", outer, inner));
-    rows[at - 1] = named(format("_row{}", at), outer + " / " + inner);
+    rows[at - 1] = named(format("_row{}", at), format("{} / {}", outer, inner));
   }
   made.isContiguous = rank == 1;
   return rows;

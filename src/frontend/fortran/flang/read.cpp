@@ -11,7 +11,6 @@
 namespace weft::fortran {
 namespace {
 
-using Fortran::common::Indirection;
 using parser::CharBlock;
 
 constexpr int kMostAttempts = 12;
