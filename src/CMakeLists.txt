@@ -26,29 +26,32 @@ weft_layer(pass pass weft_ir)
 weft_layer(analysis analysis weft_pass weft_math)
 weft_layer(transform transform weft_analysis isl)
 
-# Loaded on demand: mapping LLVM would slow down every link and every -O0 compilation.
+# The front ends are loaded on demand, and hold only the parts of LLVM that they use: mapping its
+# shared libraries takes as long as the host needs for a small file.
+function(take_from_llvm target)
+  target_include_directories(${target} SYSTEM PRIVATE ${WEFT_LLVM}/include)
+  target_link_directories(${target} PRIVATE ${WEFT_LLVM}/lib)
+  target_link_libraries(${target} PRIVATE ${ARGN} LLVMTargetParser LLVMSupport LLVMDemangle z zstd)
+  target_compile_options(${target} PRIVATE -O1 -fvisibility=hidden)
+  target_link_options(${target} PRIVATE -Wl,--exclude-libs,ALL,--gc-sections,-z,pack-relative-relocs)
+endfunction()
 weft_layer(frontend_c frontend/c weft_ir)
-find_library(CLANG_LIBRARY clang-cpp PATHS ${WEFT_LLVM}/lib NO_DEFAULT_PATH REQUIRED)
-find_library(LLVM_LIBRARY LLVM-19 PATHS ${WEFT_LLVM}/lib REQUIRED)
-target_include_directories(weft_frontend_c SYSTEM PRIVATE ${WEFT_LLVM}/include)
-target_link_libraries(weft_frontend_c PRIVATE ${CLANG_LIBRARY} ${LLVM_LIBRARY})
+take_from_llvm(weft_frontend_c clangFrontend clangDriver clangParse clangSerialization clangSema
+               clangAPINotes clangEdit clangAnalysis clangASTMatchers clangAST clangLex clangSupport
+               clangBasic LLVMFrontendOpenMP LLVMFrontendHLSL LLVMWindowsDriver LLVMOption
+               LLVMProfileData LLVMObject LLVMCore LLVMRemarks LLVMBitstreamReader LLVMMCParser LLVMMC LLVMBinaryFormat)
 target_compile_definitions(weft_frontend_c PRIVATE WEFT_CLANG_HEADERS="${WEFT_LLVM}/lib/clang/19/include")
-target_compile_options(weft_frontend_c PRIVATE -O1 -Wno-nonnull)
+target_compile_options(weft_frontend_c PRIVATE -Wno-nonnull)
 
 weft_layer(frontend_fortran frontend/fortran weft_analysis)
 file(GLOB flang_readers frontend/fortran/flang/*.cpp)
 # Flang's headers are C++17, and slow to optimize.
 set_source_files_properties(${flang_readers} PROPERTIES COMPILE_OPTIONS "-std=c++17;-O0")
-target_include_directories(weft_frontend_fortran SYSTEM PRIVATE ${WEFT_LLVM}/include)
+
 target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1
                            WEFT_FLANG_MODULES="${WEFT_LLVM}/include/flang")
-target_compile_options(weft_frontend_fortran PRIVATE -O1 -fvisibility=hidden)
-target_link_directories(weft_frontend_fortran PRIVATE ${WEFT_LLVM}/lib)
-target_link_libraries(weft_frontend_fortran PRIVATE FortranSemantics FortranEvaluate FortranParser
-                      FortranCommon FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC
-                      LLVMTargetParser LLVMSupport LLVMDemangle)
-# Mapping all of LLVM would take as long as gfortran needs for a small file.
-target_link_options(weft_frontend_fortran PRIVATE -Wl,--exclude-libs,ALL -Wl,--gc-sections)
+take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranParser FortranCommon
+               FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC)
 
 weft_layer(emit emit weft_analysis)
 foreach(part arithmetic environment threads memory openmp)

@@ -23,6 +23,6 @@ struct CSource {
 };
 
 /// Adds the file to `files` as a new unit. Throws InputError if Clang rejects it.
-extern "C" Unit* weftImportC(const CSource& source, FileSet* files);
+extern "C" [[gnu::visibility("default")]] Unit* weftImportC(const CSource& source, FileSet* files);
 
 }  // namespace weft

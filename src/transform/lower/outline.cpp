@@ -200,7 +200,7 @@ class Outliner {
       Type* passed =
           !isByReference ? type : pointerTo(is<ArrayType>(type) ? elementOf(type) : type);
       Variable* parameter = clone(b_.variable(outer->name(), passed), renamed);
-      parameter->setIsRestrict(isRestrict);
+      parameter->setIsRestrict(isRestrict && !is<FunctionType>(elementOf(passed)));
       renamed[outer] = parameter;
       captures.push_back({outer, parameter, isByReference, addressMatters});
       if (!isByReference) continue;

@@ -55,12 +55,19 @@ Obstacle obstacleOf(For* loop, Workbench& bench) {
           where};
 }
 
+/// Whether the loop only fills or copies bytes, pointers or records without floating-point numbers.
 /// Such loops are nearly always short, and sit where even a test of their length would show.
-bool onlyMovesBytes(const For* loop) {
-  return depthOf(loop) == 1 && operationsIn(loop->body()) <= 3 &&
-         !findNode(loop->body(), [](Node* node) {
-           return isMemoryAccess(node) && bitsOf(as<Expr>(node)->type()) != 8;
-         });
+bool isHousekeeping(const For* loop) {
+  const auto isNumericalWork = [](Node* node) {
+    const auto* expr = as<Expr>(node);
+    if (expr == nullptr) return false;
+    const bool isWord =
+        is<Index>(expr) && is<IntegerType>(expr->type()) && bitsOf(expr->type()) > 16;
+    const bool computes = is<Binary>(expr) && findNode(expr, isLoad);
+    return is<FloatType>(expr->type()) || (isWord && isMemoryAccess(expr)) || computes;
+  };
+  return depthOf(loop) == 1 && operationsIn(loop->body()) <= 12 &&
+         !findNode(loop->body(), isNumericalWork);
 }
 
 /// Threads pay for so little work only from some 50,000 iterations on, which no side of a matrix
@@ -138,9 +145,9 @@ int parallelize(Function* function, PassContext& context) {
     }
     if (bench.context.settings.isPortable && isInPureCode(bench.nest.original))
       throw Obstacle{"OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
-    if (onlyMovesBytes(loop) && enclosing<Loop>(bench.nest.original)) {
-      throw Obstacle{"it only moves bytes, within another loop"};
-    }
+    if (isHousekeeping(loop) && !bench.nest.isAssertedIndependent)
+      throw Obstacle{"it only fills or copies memory",
+                     "if it is long, put '#pragma weft independent' before it"};
     const bool isLight = isAlongMatrix(loop, function) &&
                          !bench.context.settings.reversesSchedule &&
                          !bench.nest.isAssertedIndependent;
