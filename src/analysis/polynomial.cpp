@@ -148,6 +148,48 @@ std::optional<Polynomial> combineOperands(
   return std::nullopt;
 }
 
+namespace {
+
+bool keepsValue(const Convert* conversion) {
+  return is<IntegerType>(conversion->operand()->type()) &&
+         (conversion->isExact() || holdsAllOf(conversion->type(), conversion->operand()->type()));
+}
+
+bool canWrap(const Expr* expr) {
+  // gcc defines a left shift into the sign bit.
+  return (is<Binary>(expr) && as<Binary>(expr)->wraps()) || asBinary(expr, BinaryOp::ShiftLeft) ||
+         (is<Unary>(expr) && as<Unary>(expr)->wraps());
+}
+
+}  // namespace
+
+SumOfParts::SumOfParts(const Expr* expr) { sum = read(expr); }
+
+Polynomial SumOfParts::read(const Expr* expr) {
+  if (const auto whole = polynomialOf(expr)) return *whole;
+  if (is<Convert>(expr) && keepsValue(as<Convert>(expr))) return read(as<Convert>(expr)->operand());
+  const auto combined =
+      canWrap(expr) ? std::nullopt
+                    : combineOperands(expr, [&](const Expr* operand) { return read(operand); });
+  if (combined) return *combined;
+  for (const auto& [variable, part] : parts) {
+    if (equalTrees(part, expr)) return variable;
+  }
+  return parts.emplace_back(Builder(expr).variable("part"), expr).first;
+}
+
+std::optional<std::pair<Polynomial, Polynomial>> asResidue(const Expr* expr) {
+  const Binary* masking = asBinary(expr, BinaryOp::BitAnd);
+  const Binary* operation = masking ? masking : asBinary(expr, BinaryOp::Remainder);
+  const auto left = operation ? polynomialOf(operation->left()) : std::nullopt;
+  const auto right = operation ? polynomialOf(operation->right()) : std::nullopt;
+  if (!left || !right) return std::nullopt;
+  if (masking == nullptr) return std::pair(*left, *right);
+  const std::int64_t mask = right->asConstant().value_or(0);
+  if (mask <= 0 || (mask & (mask + 1)) != 0) return std::nullopt;
+  return std::pair(*left, Polynomial(mask + 1));
+}
+
 std::optional<Polynomial> polynomialOf(const Expr* expr) {
   if (!is<IntegerType>(expr->type()) || bitsOf(expr->type()) > 64) return std::nullopt;
   if (const auto value = constantOf(expr)) {
@@ -155,16 +197,9 @@ std::optional<Polynomial> polynomialOf(const Expr* expr) {
     return isExact ? std::optional<Polynomial>(*value) : std::nullopt;
   }
   if (Variable* variable = variableOf(expr)) return variable;
-  if (const auto* conversion = as<Convert>(expr)) {
-    const bool keepsValue =
-        conversion->isExact() || holdsAllOf(expr->type(), conversion->operand()->type());
-    return keepsValue ? polynomialOf(conversion->operand()) : std::nullopt;
-  }
-  // gcc defines a left shift into the sign bit.
-  const bool canWrap = (is<Binary>(expr) && as<Binary>(expr)->wraps()) ||
-                       asBinary(expr, BinaryOp::ShiftLeft) ||
-                       (is<Unary>(expr) && as<Unary>(expr)->wraps());
-  return canWrap ? std::nullopt : combineOperands(expr, polynomialOf);
+  if (const auto* conversion = as<Convert>(expr))
+    return keepsValue(conversion) ? polynomialOf(conversion->operand()) : std::nullopt;
+  return canWrap(expr) ? std::nullopt : combineOperands(expr, polynomialOf);
 }
 
 Value normalized(Expr* expr) {

@@ -66,6 +66,20 @@ std::optional<Polynomial> polynomialOf(const Expr* expr);
 std::optional<Polynomial> combineOperands(
     const Expr* expr, const std::function<std::optional<Polynomial>(const Expr*)>& read);
 
+/// An integer expression as a polynomial, with a new variable for each part that is none.
+struct SumOfParts {
+  explicit SumOfParts(const Expr* expr);
+
+  Polynomial sum;
+  std::vector<std::pair<Variable*, const Expr*>> parts;
+
+ private:
+  Polynomial read(const Expr* expr);
+};
+
+/// For `x % n`, or `x & (n - 1)` with a constant power of two, `x` and `n` if they are polynomials.
+std::optional<std::pair<Polynomial, Polynomial>> asResidue(const Expr* expr);
+
 /// `expr` with each exact polynomial of the index type in normal form.
 Value normalized(Expr* expr);
 

@@ -370,6 +370,14 @@ CPrinter::Printed CPrinter::intrinsic(const Intrinsic* intrinsic) {
     case IntrinsicOp::AnyLane: return applied(vectorHelper("any", arguments[0]->type()), arguments);
     case IntrinsicOp::SquareRoot:
       return applied(vectorHelper("sqrt", intrinsic->type()), arguments);
+    case IntrinsicOp::Floor: return applied(vectorHelper("floor", intrinsic->type()), arguments);
+    case IntrinsicOp::Ceiling: return applied(vectorHelper("ceil", intrinsic->type()), arguments);
+    case IntrinsicOp::Truncate: return applied(vectorHelper("trunc", intrinsic->type()), arguments);
+    case IntrinsicOp::IsReadable: return applied("weft_is_readable", arguments);
+    case IntrinsicOp::AddAtomically:
+      return {format("__atomic_fetch_add({}, {}, __ATOMIC_RELAXED)", assigned(arguments[0]),
+                     assigned(arguments[1])),
+              kPostfix};
     case IntrinsicOp::MaskedLoad:
       return applied(vectorHelper("load", intrinsic->type()), arguments);
     case IntrinsicOp::MaskedStore:

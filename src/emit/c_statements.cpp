@@ -162,19 +162,20 @@ void CPrinter::emitLoop(const Loop* loop) {
 }
 
 void CPrinter::emitFor(const For* loop) {
-  if (loop->schedule() != Schedule::Parallel) {
-    emitCounting(loop, loop->schedule() == Schedule::Simd       ? "omp simd"
-                       : loop->schedule() == Schedule::Unrolled ? "GCC unroll 64"
-                                                                : "");
-    return;
-  }
-  const std::string condition =
-      loop->work() ? format(" if(weft_use_threads({}))", assigned(loop->work())) : "";
   std::string clauses;
   for (const Reduction* reduction : loop->reductions()) {
     clauses += format(" reduction({} : {})", reductionName(reduction->op()),
                       nameOf(reduction->variable()));
   }
+  if (loop->schedule() != Schedule::Parallel) {
+    emitCounting(loop, loop->schedule() == Schedule::Simd       ? "omp simd" + clauses
+                       : loop->schedule() == Schedule::Unrolled ? "GCC unroll 64"
+
+                                                                : "");
+    return;
+  }
+  const std::string condition =
+      loop->work() ? format(" if(weft_use_threads({}))", assigned(loop->work())) : "";
   const bool isUneven = findNote(loop, "uneven") != nullptr;
   if (!usesThreadState(loop)) {
     emitCounting(loop,

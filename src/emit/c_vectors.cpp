@@ -30,17 +30,30 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
                               bytes == 64 ? "_mask" : "", operation == "sqrt" ? "a" : "a, b",
                               bytes == 64 ? ", a, -1, 4" : "")};
   }
-  if (isReal && isOneOf(operation, {"load", "store"})) {
+  if (isOneOf(operation, {"floor", "ceil", "trunc"})) {
+    const int mode = operation == "floor" ? 9 : operation == "ceil" ? 10 : 11;
+    if (bytes == 64)
+      return {condition,
+              format("return __builtin_ia32_rndscalep{}_mask(a, {}, a, -1, 4);", kind, mode)};
+    return {"defined __AVX__ && !defined __clang__",
+            format("return __builtin_ia32_roundp{}{}(a, {});", kind, width, mode)};
+  }
+  if (isOneOf(operation, {"load", "store"})) {
+    const auto seenAs = [&](const char* lane, char name) {
+      return format("({} __attribute__((vector_size({})))){}", lane, bytes, name);
+    };
+    const std::string mask = seenAs(kind == 'd' ? "long long" : "int", 'm');
+    const std::string value = seenAs(kind == 'd' ? "double" : "float", 'a');
     const bool loads = operation == "load";
-    const std::string mask =
-        format("({} __attribute__((vector_size({}))))m", kind == 'd' ? "long long" : "int", bytes);
+    const char* result = loads ? "return (__typeof__(a))" : "";
     if (bytes < 64)
       return {"defined __AVX__ && !defined __clang__",
-              format("return __builtin_ia32_mask{}p{}{}((void *)p, {}{});", operation, kind, width,
-                     mask, loads ? "" : ", a")};
-    return {condition,
-            format("return __builtin_ia32_{}up{}512_mask(p, a, __builtin_ia32_cvt{}2mask512({}));",
-                   operation, kind, kind == 'd' ? 'q' : 'd', mask)};
+              format("{}__builtin_ia32_mask{}p{}{}((void *)p, {}{});", result, operation, kind,
+                     width, mask, loads ? "" : ", " + value)};
+    return {
+        condition,
+        format("{}__builtin_ia32_{}up{}512_mask((void *)p, {}, __builtin_ia32_cvt{}2mask512({}));",
+               result, operation, kind, value, kind == 'd' ? 'q' : 'd', mask)};
   }
   if (operation != "any") return {};
   const char* lane = bytes == 64 ? "int" : "float";
@@ -100,8 +113,8 @@ std::string CPrinter::vectorHelper(std::string_view operation, Type* vector) {
   } else if (operation == "any") {
     result = "int";
     body = format("long any = 0; {} any |= a[l]; return any != 0;", eachLane);
-  } else if (operation == "sqrt") {
-    body = format("{} a[l] = __builtin_sqrt{}(a[l]); return a;", eachLane,
+  } else if (isOneOf(operation, {"sqrt", "floor", "ceil", "trunc"})) {
+    body = format("{} a[l] = __builtin_{}{}(a[l]); return a;", eachLane, operation,
                   bitsOf(elementOf(vector)) == 32 ? "f" : "");
   } else {
     parameters += format(", {} b", type);

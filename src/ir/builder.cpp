@@ -136,6 +136,10 @@ Value convertExactly(Type* type, const Value& value) {
 
 Value toIndex(const Value& value) { return convert(indexType(value->arena()), value); }
 
+Value reinterpret(Type* type, const Value& value) {
+  return value->type() == type ? value : Reinterpret::make(type->arena(), type, value);
+}
+
 Value addressOf(const Value& place) {
   return AddressOf::make(place->arena(), pointerTo(place->type()), place);
 }

@@ -75,6 +75,8 @@ Value convert(Type* type, const Value& value);
 /// A conversion of a value that is known to fit.
 Value convertExactly(Type* type, const Value& value);
 Value toIndex(const Value& value);
+/// The same bits as another type of the same size.
+Value reinterpret(Type* type, const Value& value);
 Value addressOf(const Value& place);
 Value splat(Type* vector, const Value& scalar);
 Value lanesFrom(const Value& first, std::int64_t lanes);

@@ -4,10 +4,12 @@
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <utility>
 
@@ -117,6 +119,7 @@ Outcome runIsolated(const std::function<std::string()>& job) {
   const int errors = memoryFile();
   const pid_t id = fork();
   if (id == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(errors, STDERR_FILENO);
     runOnLargeStack([&] { appendToFile(pathOf(output), job()); });
     _exit(0);

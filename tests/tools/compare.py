@@ -35,6 +35,13 @@ Schedule = tuple[list[str], list[str]]  # flags, and the numbers of threads to r
 REVERSED: Schedule = (["--weft-schedule=reverse"], ["1"])
 THREADED: Schedule = ([], ["1", "2", "7"])
 
+ACTIONS = [
+    "on threads", "in register blocks", "most tiles in register blocks", "vector lanes", "transposed copies",
+    "along its diagonals", "cut into strips", "unrolled and jammed", "fused", "in a register", "tiled",
+    "pipeline of bands", "specialized", "borders peeled", "distributed", "interchanged", "split around",
+    "reduces '", "reduces into", "last value", "its own '",
+]  # fmt: skip
+
 
 @dataclass
 class Case:
@@ -87,8 +94,8 @@ def given_source(path: Path, _folder: Path) -> Path:
 
 
 def actions_in(remarks: str) -> frozenset[str]:
-    verdicts = [line.split(": parallel: ")[1] for line in remarks.splitlines() if ": parallel: " in line]
-    return frozenset(action.split(" '")[0] for verdict in verdicts for action in verdict.split("; "))
+    verdicts = "\n".join(line for line in remarks.splitlines() if ": remark: " in line)
+    return frozenset(action for action in ACTIONS if action in verdicts)
 
 
 def reference(host: str, flags: str, rest: list[str], folder: Path, seconds: float) -> Outcome:
@@ -127,7 +134,7 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             remarks = built[1].decode(errors="replace")
             own = remarks_on_nests(remarks, source) if args.random or args.fortran else remarks
             result.actions |= actions_in(own)
-            result.is_transformed = bool(actions_in(own))
+            result.is_transformed = ": parallel: " in own
             for threads in counts if stats["changes"] else ["1"]:
                 got = execute(["./a"], folder, 5 * args.timeout, threads)
                 # Where gcc disagrees with itself, the build with Weft's flags is the one to match.

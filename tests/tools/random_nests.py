@@ -46,6 +46,8 @@ static T pick(T a, T b, int k) {{
 static void bump(T *p, T x) {{ *p = *p + x; }}
 static void turn(struct cell *c, T x) {{ T old = c->x; c->x = c->y; c->y = old + x; }}
 static T at(const struct view *w, int i, int j) {{ return w->data[i * w->step + j]; }}
+static const int down[] = {{0, 1, 0, -1, 0}}, across[] = {{0, 0, 1, 0, -1}}, back[] = {{0, 3, 4, 1, 2}};
+static unsigned draw(unsigned *state) {{ *state = *state * 69069u + 1; return *state >> 24; }}
 static int clamp(int v, int lo, int hi) {{ return v < lo ? lo : v > hi ? hi : v; }}
 """
 
@@ -56,12 +58,14 @@ MAIN = """int main(void) {{
   T **rows = (T **)malloc(L * sizeof(T *)) + 3;
   fill(pool, 3 * AREA, 1), fill(&G[0][0], L * L, 2), fill(&H[0][0], L * L, 3);
   fill(V, L, 4), fill(W, L, 5), fill((T *)cells, 5 * L, 6);
+#pragma weft serial
   for (int i = 0; i < L; i++) {{
     rows[i - 3] = pool + 2 * AREA + 4 + {row} * L;
     order[i] = {order};
     starts[i] = i * (i % 3 + 1) % N;
   }}
   struct view w = {{n, ld, q}};
+#pragma weft serial
   for (int round = 0; round < {rounds}; round++) {{
 {calls}
   }}
@@ -337,6 +341,65 @@ class Writer(Choices):
             f" {self.element_of(target, 'i', 'j', True)} = {result}; }}"
         )
 
+    def swapping(self) -> str:
+        """A stencil between two or three buffers that change places after each step."""
+        rotation = self.pick("a = b; b = t;", "a = b; b = t;", "a = b; b = c; c = t;", "a = b;")
+        terms = " + ".join(
+            f"a[(i{self.pick('', ' + 1', ' - 1')}) * ld + j{self.pick('', ' + 1', ' - 1')}]" for _ in "123"
+        )
+        return (
+            f"{{ T *a = p, *b = q, *c = &G[3][3]; for (int s = {self.pick('0', '1')}; s < {self.pick('7', 'm / 4')}; s++) {{"
+            f" for (int i = 1; i < n; i++) for (int j = 0; j < m; j++) b[i * ld + j] = {self.constant()} * ({terms});"
+            f" T *t = a; {rotation} }} where = (a == p) + 2 * (b == p); }}"
+        )
+
+    def table(self) -> str:
+        """A recurrence over a table, or a sweep over one colour of a chessboard."""
+        array, other = self.random.choice(self.written), self.random.choice(self.read)
+        shifts = [("", " - 1"), *self.random.choices([(" - 1", ""), (" - 1", " - 1"), (" - 1", " + 1"), (" + 1", ""), ("", ""), ("", " + 2")], k=2)]  # fmt: skip
+        a, b, c = (self.element_of(array, f"(i{down})", f"(j{across})") for down, across in shifts)
+        target, outside = self.element_of(array, "i", "j", True), self.either_way(other, "i", self.pick("j", "1"))
+        update = self.pick(
+            f"{target} = {self.constant()} * ({a} + {b} + {c}) + {outside};",
+            f"if ({outside} > alpha) {target} = {b} + alpha; else {target} = {a} > {c} ? {a} : {c};",
+            f"if ({outside} > {b}) {target} = {a};",
+        )
+        columns = self.pick("0; j < m; j++)", "0; j < m; j++)", "1; j < m; j++)", "i % 2; j < m; j += 2)", "0; j < m; j++) if ((i + j) % 2 == 1)")  # fmt: skip
+        return f"for (int i = 1; i < n; i++) for (int j = {columns} {{ {update} }}"
+
+    def periodic(self) -> str:
+        """Neighbours on a torus, by a table of directions, through a small array or record."""
+        target, source = self.random.choice(self.written), self.random.choice(self.read)
+        counter = self.pick("int", "int", "long", "size_t")
+        cell = self.element_of(source, "(int)((i + down[d] + n) % n)", f"(int)((j + across[d] + {self.pick('m', 'm', '2 * m')}) % m)")  # fmt: skip
+        result = self.pick("s[0] + s[4]", "s[back[2]]", "s[0] > alpha ? s[1] : s[2] * alpha", "s[(i + j) % 5]")
+        order = self.pick("", "for (int d = 0; d < 3; d++) for (int e = d + 1; e < 5; e++) if (s[e] < s[d]) { T t = s[d]; s[d] = s[e]; s[e] = t; }")  # fmt: skip
+        return (
+            f"for ({counter} i = 0; i < n; i++) for ({counter} j = 0; j < m; j++) {{ T s[5];"
+            f" for (int d = 0; d < 5; d++) s[d] = {cell}; {order} struct cell c = {{{result}, s[3]}}, e = c;"
+            f" turn(&e, s[1]); {self.element_of(target, 'i', 'j', True)} = e.x + e.y + c.v[1]; }}"
+        )
+
+    def searching(self) -> str:
+        """Long iterations that suit vector lanes: sliding bounds, a row read again and again, a random walk."""
+        target, source, other = self.random.choice(self.written), *self.random.choices(self.read, k=2)
+        span = self.pick("0; j < m", "0; j < i", "i + 1; j < n", "0; j < n - i", "0; j < m && j <= i", "i; j < i + m / 2 && j < n")  # fmt: skip
+        length = self.pick("3", "12", "m") if "m" in span else self.pick("3", "11")
+        gap = f"(T)({self.element_of(source, 'i', 'k')} - {self.element_of(other, 'j', 'k')})"
+        finish = self.pick("d", "round(9 * d)", "floor(7 * d) + ceil(d)", "fmin(d, alpha)", "copysign(d, alpha)") if self.is_real else self.pick("d", "(signed char)d", "(_Bool)(d & 4) + (unsigned short)(d * 3u)")  # fmt: skip
+        step = self.pick(
+            "if (d < near) near = d, found = j;", "near = near * alpha + d;", "if (d > alpha) near += d * alpha; else found++;",
+            "if (d > near) { int at = 2; while (at > 0 && kept[at - 1] < d) kept[at] = kept[at - 1], at--; kept[at] = d; near = kept[2]; }",
+            "near += alpha * draw(&state); if (draw(&state) < 9) { count++; break; }",
+        )  # fmt: skip
+        closing = self.pick("", "", "last = near;", "tally[found % 40 + 2] += 2;", "if (found < 20) tally[found]++;", "best = fmax(best, fabs(near));" if self.is_real else "if (near > best) best = near;")  # fmt: skip
+        return (
+            f"{{ int *tally = calloc(42, sizeof(int)); for (int i = 0; i < n; i++) {{ T near = alpha, kept[3] = {{0}}; int found = 0;"
+            f" unsigned state = i + 1u; for (int j = {span}; j++) {{ T d = 0; for (int k = 0; k < {length}; k++)"
+            f" d += {gap} * alpha; d = (T)({finish}); {step} }} {self.element_of(target, 'i', '1', True)} = near + kept[1] + (T)found; {closing} }}"
+            f" for (int k = 0; k < 42; k++) mix(tally[k]); free(tally); }}"
+        )
+
     def function(self, name: str) -> str:
         arrays = ["G", "G", "H", "H", "p", "p", "q", "V", "cells", "rows", "w", "vla"]
         self.written = self.random.sample(arrays, self.random.randint(1, 2))
@@ -347,7 +410,8 @@ class Writer(Choices):
         def anything() -> str:
             return self.loop(Scope(), self.random.randint(1, 3))
 
-        nest = self.random.choices([self.product, self.sweeps, self.window, anything], [20, 10, 7, 63])[0]()
+        shapes = [self.product, self.sweeps, self.window, self.swapping, self.table, self.periodic, self.searching]
+        nest = self.random.choices([*shapes, anything], [17, 7, 6, 4, 8, 6, 12, 40])[0]()
         results = "".join(
             f" mix({result});" for result in ("sum", "best", "last", "where", "count", "bits") if self.chance(0.7)
         )

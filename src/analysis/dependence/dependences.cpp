@@ -113,6 +113,41 @@ class PairSpace {
   std::vector<std::pair<const Variable*, int>> keys_;
 };
 
+/// `expr` as an affine polynomial, in which `x % c` is `x` less some multiple of `c`. The multiples
+/// become unknowns of one side. This tells the colours of a chessboard apart.
+std::optional<Polynomial> withResidues(const Expr* expr, const AffineScope& scope, PairSpace& space,
+                                       int side) {
+  const SumOfParts whole(expr);
+  Polynomial sum = whole.sum;
+  for (const auto& [variable, part] : whole.parts) {
+    const auto residue = asResidue(part);
+    if (!residue || !residue->second.asConstant()) return std::nullopt;
+    sum = sum.with(variable, residue->first - residue->second * variable);
+  }
+  const bool isKnown = std::ranges::all_of(sum.variables(), [&](const Variable* variable) {
+    return scope.isParameter(variable) || is<For>(variable->parent());
+  });
+  if (!isKnown || !sum.isAffine()) return std::nullopt;
+  for (const auto& part : whole.parts) space.column(part.first, side);
+  return sum;
+}
+
+/// The tests for equality that hold at `access`, and that its domain leaves out.
+std::vector<const Binary*> equalitiesAround(const Access& access) {
+  std::vector<const Binary*> found;
+  for (const Node* node = access.domain.unsure;
+       node && !access.domain.loops.empty() && isWithin(node, access.domain.loops[0]);
+       node = node->parent()) {
+    const auto* branch = is<Block>(node) ? as<If>(node->parent()) : nullptr;
+    const Binary* test =
+        branch ? asBinary(branch->condition(),
+                          node == branch->whenTrue() ? BinaryOp::Equal : BinaryOp::NotEqual)
+               : nullptr;
+    if (test && is<IntegerType>(test->left()->type())) found.push_back(test);
+  }
+  return found;
+}
+
 /// Whether a subscript that both share tells the iterations of `loop` apart.
 bool staysInIteration(const Access& left, const Access& right, const For* loop) {
   for (std::size_t at = 0; at < std::min(left.subscripts.size(), right.subscripts.size()); ++at) {
@@ -193,11 +228,21 @@ System Dependences::conflictsOf(const Access& source, const Access& sink,
     equate(source.domain.loops[level]->index(), source.domain.loops[level]->index());
   }
   for (std::size_t at = 0; at < std::min(source.subscripts.size(), sink.subscripts.size()); ++at) {
-    const auto& left = source.subscripts[at];
-    const auto& right = sink.subscripts[at];
+    const auto subscript = [&](int side) {
+      const auto& known = sides[side]->subscripts[at];
+      return known ? known
+                   : withResidues(sides[side]->path.steps[at].subscript, scope_, space, side);
+    };
+    const auto left = subscript(0);
+    const auto right = subscript(1);
     if (left && right) equate(*left, *right);
   }
   for (const int side : {0, 1}) {
+    for (const Binary* test : equalitiesAround(*sides[side])) {
+      const auto left = withResidues(test->left(), scope_, space, side);
+      const auto right = withResidues(test->right(), scope_, space, side);
+      if (left && right) space.add(system.equalities.emplace_back(), *left - *right, side, 1);
+    }
     for (const Polynomial& bound : sides[side]->domain.constraints) {
       space.add(system.inequalities.emplace_back(), bound, side, 1);
     }
@@ -232,6 +277,22 @@ const std::vector<Dependence>& Dependences::all() {
     }
   }
   return all_.emplace(std::move(found));
+}
+
+std::vector<Dependence> Dependences::carried() {
+  std::vector<Dependence> found;
+  for (const Access& source : accesses_) {
+    for (const Access& sink :
+         std::span(accesses_).first(source.privateDepth == 0 ? accesses_.size() : 0)) {
+      if (!mayConflict(source, sink) || source.domain.loops.empty() ||
+          staysInIteration(source, sink, source.domain.loops[0]))
+        continue;
+      for (Dependence& dependence : between(source, sink)) {
+        if (dependence.isCarriedByRoot()) found.push_back(std::move(dependence));
+      }
+    }
+  }
+  return found;
 }
 
 std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {

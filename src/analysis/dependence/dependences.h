@@ -29,8 +29,8 @@ struct Access {
   /// Whether the two have the same subscripts in the same iterations.
   bool isAlike(const Access& other) const {
     return path.isSameArray(other.path) && domain.loops == other.domain.loops &&
-           subscripts == other.subscripts && domain.isExact == other.domain.isExact &&
-           domain.constraints == other.domain.constraints;
+           subscripts == other.subscripts && (isAffine() || equalTrees(place, other.place)) &&
+           domain.unsure == other.domain.unsure && domain.constraints == other.domain.constraints;
   }
   /// Whether the subscripts say exactly which bytes it touches.
   bool isExact() const { return isAffine() && subscripts.size() == path.steps.size(); }
@@ -66,6 +66,8 @@ class Dependences {
   bool isTiledByHand() const;
 
   const std::vector<Dependence>& all();
+  /// Those that the root carries.
+  std::vector<Dependence> carried();
   /// Those from `source` to a later instance of `sink`.
   std::vector<Dependence> between(const Access& source, const Access& sink);
   /// One that the root carries, other than through the `ignored` variables. A flow, if any is.

@@ -122,24 +122,33 @@ bool AffineScope::addBounds(const For* loop, Constraints& out) const {
   return addOrder(index, loop->upper(), 1, out) && isExact && loop->step() == 1;
 }
 
+std::optional<Polynomial> AffineScope::inequalityOf(const Binary* test) const {
+  Constraints found;
+  const bool isOrdering = test->op() >= Less && test->op() <= GreaterEqual;
+  if (!isOrdering || !addCondition(test, true, found) || found.size() != 1) return std::nullopt;
+  return found[0];
+}
+
 Domain AffineScope::domainOf(const Node* node) const {
   if (node == root_ || node->parent() == nullptr) return {};
   Node* parent = node->parent();
   Domain domain = domainOf(parent);
   Constraints& out = domain.constraints;
+  bool isExact = true;
   if (auto* loop = as<For>(parent); loop && node == loop->body()) {
     domain.loops.push_back(loop);
-    domain.isExact &= addBounds(loop, out);
+    isExact = addBounds(loop, out);
   } else if (const auto* branch = as<If>(parent); branch && node != branch->condition()) {
-    domain.isExact &= addCondition(branch->condition(), node == branch->whenTrue(), out);
+    isExact = addCondition(branch->condition(), node == branch->whenTrue(), out);
   } else if (const auto* select = as<Select>(parent); select && node != select->condition()) {
-    domain.isExact &= addCondition(select->condition(), node == select->whenTrue(), out);
+    isExact = addCondition(select->condition(), node == select->whenTrue(), out);
   } else if (const auto* test = as<Binary>(parent); test && node == test->right()) {
     if (test->op() == And || test->op() == Or)
-      domain.isExact &= addCondition(test->left(), test->op() == And, out);
+      isExact = addCondition(test->left(), test->op() == And, out);
   } else if (const auto* general = as<Loop>(parent)) {
-    domain.isExact &= (node == general->condition()) == general->testsFirst();
+    isExact = (node == general->condition()) == general->testsFirst();
   }
+  if (!isExact) domain.isExact = false, domain.unsure = node;
   return domain;
 }
 

@@ -17,6 +17,8 @@ struct Domain {
   Constraints constraints;
   /// Otherwise the code runs in only some of these iterations.
   bool isExact = true;
+  /// If it is not exact, the innermost branch or body that runs under a condition that is left out.
+  const Node* unsure = nullptr;
 };
 
 /// Reads index arithmetic within one tree. The indices of its loops are unknowns; variables that
@@ -33,6 +35,8 @@ class AffineScope {
   /// Adds what follows from `condition` being `truth`. Returns whether that says it all.
   bool addCondition(const Expr* condition, bool truth, Constraints& out) const;
   bool addBounds(const For* loop, Constraints& out) const;
+  /// The one inequality that an ordering of affine integers amounts to.
+  std::optional<Polynomial> inequalityOf(const Binary* test) const;
 
   /// From the root down to `node`.
   Domain domainOf(const Node* node) const;

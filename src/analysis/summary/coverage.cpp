@@ -83,14 +83,19 @@ std::vector<Constraints> coversOf(const Access& read, const std::vector<const Ac
   // Those within the same iterations come first, since they leave the simplest rest.
   std::multimap<std::size_t, Constraints, std::greater<>> covers;
   for (const Access* write : accesses) {
-    if (!write->isWrite || !write->isExact() || !write->domain.isExact ||
+    const Node* unsure = write->domain.unsure;
+    if (!write->isWrite || !write->isExact() || (unsure && !isWithin(read.place, unsure)) ||
         write->subscripts.size() > read.subscripts.size() ||
         areEvidentlyApart(write->path, read.path)) {
       continue;
     }
     const std::size_t common = std::ranges::mismatch(write->domain.loops, read.domain.loops).in1 -
                                write->domain.loops.begin();
-    for (std::size_t shared = 0; shared < common + (write < &read ? 1 : 0); ++shared) {
+    // What decides whether the write happens must be the same decision as for the read.
+    const auto decided = std::ranges::count_if(
+        write->domain.loops, [&](const For* loop) { return unsure && isWithin(unsure, loop); });
+    for (auto shared = static_cast<std::size_t>(decided); shared < common + (write < &read ? 1 : 0);
+         ++shared) {
       if (auto cover = coveredBy(*write, read, shared, shared < common))
         covers.emplace((2 * shared) + (shared < common ? 0 : 1), *cover);
     }
@@ -111,18 +116,23 @@ std::optional<std::vector<Constraints>> exposedCases(const std::vector<const Acc
   for (const Access* access : accesses) {
     if (!access->isAffine()) return std::nullopt;
     const auto subsumes = [&](const Access* earlier) {
-      return (earlier->isWrite ? earlier->isExact() && earlier->domain.isExact
-                               : !access->isWrite) &&
+      return (earlier->isWrite ? earlier->isExact() : !access->isWrite) &&
              access->isAlike(*earlier);
     };
     if (std::ranges::none_of(distinct, subsumes)) distinct.push_back(access);
   }
   std::vector<Constraints> cases;
   for (const Access* access : distinct) {
-    if (!access->isWrite && !Subtraction{*access, cases}.leavesLittle(
-                                access->domain.constraints, coversOf(*access, distinct))) {
+    if (access->isWrite) continue;
+    const Constraints& region = access->domain.constraints;
+    const std::vector<Constraints> covers = coversOf(*access, distinct);
+    const auto takesAll = [&](const Constraints& cover) {
+      return std::ranges::all_of(cover,
+                                 [&](const Polynomial& side) { return implies(region, side); });
+    };
+    if (std::ranges::none_of(covers, takesAll) &&
+        !Subtraction{*access, cases}.leavesLittle(region, covers))
       return std::nullopt;
-    }
   }
   return cases;
 }

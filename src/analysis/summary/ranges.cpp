@@ -1,5 +1,7 @@
 #include "analysis/summary/ranges.h"
 
+#include "analysis/dependence/access.h"
+#include "analysis/visibility.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -44,6 +46,24 @@ std::optional<Range> rangeOfSmallType(const Type* type) {
   return Range{b.integer(least), b.integer(least + count - 1)};
 }
 
+std::optional<Range> rangeOfTable(const Index* element) {
+  const Variable* table = pathOf(element).root;
+  if (table == nullptr || !is<ArrayType>(table->type()) || !isConstantTable(table))
+    return std::nullopt;
+  std::int64_t least = 0;
+  std::int64_t greatest = 0;
+  for (const Initializer* part : collect<Initializer>(table->initializer())) {
+    if (is<Aggregate>(part->value())) continue;
+    const auto sum = polynomialOf(part->value());
+    const auto value = sum ? sum->asConstant() : std::nullopt;
+    if (!value) return std::nullopt;
+    least = std::min(least, *value);
+    greatest = std::max(greatest, *value);
+  }
+  if (!is<Aggregate>(table->initializer())) return std::nullopt;
+  return Range{Builder(element).integer(least), Builder(element).integer(greatest)};
+}
+
 class RangeFinder {
  public:
   RangeFinder(const Domain& domain, const AffineScope& scope) : domain_(domain), scope_(scope) {}
@@ -77,6 +97,7 @@ class RangeFinder {
       const auto no = armOf(select, select->whenFalse());
       return yes && no ? std::optional(hull(*yes, *no)) : std::nullopt;
     }
+    if (const auto* element = as<Index>(expr)) return rangeOfTable(element);
     return is<Binary>(expr) ? deriveBinary(as<Binary>(expr)) : std::nullopt;
   }
 

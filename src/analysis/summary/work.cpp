@@ -161,14 +161,16 @@ Stride strideOf(const Expr* place, const Variable* index, bool forwardOnly) {
   Stride stride = Stride::None;
   for (const Path::Step& step : path.steps) {
     if (step.field != nullptr || !movesWith(step.subscript, index)) continue;
-    const auto position = polynomialOf(step.subscript);
+    const SumOfParts position(step.subscript);
     const bool isSteady =
-        position && std::ranges::none_of(position->variables(), [&](Variable* variable) {
+        std::ranges::none_of(position.parts,
+                             [&](const auto& part) { return movesWith(part.second, index); }) &&
+        std::ranges::none_of(position.sum.variables(), [&](Variable* variable) {
           return variable != index && movesWith(Value(variable), index);
         });
-    const bool isUnit = isSteady && &step == &path.steps.back() &&
-                        (position->coefficientOf(index) == 1 ||
-                         (!forwardOnly && position->coefficientOf(index) == -1));
+    const Polynomial slope = position.sum.coefficientOf(index);
+    const bool isUnit =
+        isSteady && &step == &path.steps.back() && (slope == 1 || (!forwardOnly && slope == -1));
     if (!isUnit) return Stride::Other;
     stride = Stride::Unit;
   }

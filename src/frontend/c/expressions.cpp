@@ -251,6 +251,17 @@ Expr* Translator::conversion(const clang::CastExpr* source) {
     case clang::CK_BuiltinFnToFnPtr:
     case clang::CK_AtomicToNonAtomic:
     case clang::CK_NonAtomicToAtomic: return operand;
+    case clang::CK_FloatingCast:
+      // gcc's DBL_MAX and its like are casts of long doubles.
+      if (const auto* wide = dyn_cast<clang::FloatingLiteral>(source->getSubExpr()->IgnoreParens());
+          wide && bitsOf(operand->type()) > 64) {
+        llvm::APFloat value = wide->getValue();
+        bool isRounded = false;
+        value.convert(context_.getFloatTypeSemantics(source->getType()),
+                      llvm::APFloat::rmNearestTiesToEven, &isRounded);
+        if (!isRounded) return FloatConstant::make(arena_, result, exactLiteral(value));
+      }
+      break;
     case clang::CK_VectorSplat: return Splat::make(arena_, result, operand);
     case clang::CK_ToUnion: {
       const unsigned position = source->getTargetUnionField()->getFieldIndex();

@@ -15,22 +15,6 @@
 namespace weft {
 namespace {
 
-bool writesOutside(const Function* function, std::vector<const Function*>& seen) {
-  if (contains(seen, function)) return false;
-  seen.push_back(function);
-  return function->body() == nullptr ||
-         findNode(function->body(), [&](Node* node) {
-           if (const auto* call = as<Call>(node)) {
-             return !mathFunctionOf(call) &&
-                    (!calleeOf(call) || writesOutside(calleeOf(call), seen));
-           }
-           if (!is<Assign>(node)) return false;
-           const Path path = pathOf(as<Assign>(node)->target());
-           return path.root == nullptr || path.root->isStatic() || path.root->isByReference() ||
-                  std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container);
-         }) != nullptr;
-}
-
 /// If `argument` is an address, gives the temporary or the subscripts in it variables of their own.
 Expr* withSettledPlace(Expr* argument, Statements& out) {
   const auto* address = as<AddressOf>(argument);
@@ -87,11 +71,6 @@ Function* inlinableCallee(const Call* call) {
            fmt::format("make '{}' automatic, or move it to file scope", local->name()));
   }
   return callee;
-}
-
-bool writesOutside(const Function* function) {
-  std::vector<const Function*> seen;
-  return writesOutside(function, seen);
 }
 
 Expr* inlineAsExpression(const Call* call) {

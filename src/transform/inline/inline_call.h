@@ -8,9 +8,6 @@ namespace weft {
 /// The function that `call` is sure to run. Throws Obstacle if its body cannot be copied.
 Function* inlinableCallee(const Call* call);
 
-/// Whether a call of `function` may change anything but its own variables.
-bool writesOutside(const Function* function);
-
 /// The value of `call`, if the callee only returns a pure expression of its arguments and those
 /// are pure too. Otherwise null.
 Expr* inlineAsExpression(const Call* call);

@@ -104,10 +104,13 @@ For* overStrips(For* loop, const Value& width, const std::function<Statements(Va
 
 }  // namespace
 
-For* inWholeStrips(For* loop, std::int64_t width, const std::function<Statements(Value)>& strip) {
+For* inWholeStrips(For* loop, std::int64_t width, const std::function<Statements(Value)>& strip,
+                   const std::function<Statements(Value)>& rest) {
   return overStrips(loop, Builder(loop).integer(width), [&](const Value& first) -> Statements {
-    For* remainder = loopLike(loop, first, loop->upper(), clone(loop->body())->statements());
-    return {Builder(loop).when(atMost(first + width, loop->upper()), strip(first), {remainder})};
+    const Statements remainder =
+        rest ? rest(first)
+             : Statements{loopLike(loop, first, loop->upper(), clone(loop->body())->statements())};
+    return {Builder(loop).when(atMost(first + width, loop->upper()), strip(first), remainder)};
   });
 }
 
@@ -139,8 +142,7 @@ bool canJam(const For* loop, Dependences& dependences) {
            !(is<ArrayType>(type) && local->value());
   };
   return std::ranges::all_of(collect<Declare>(loop), canCopy) &&
-         std::ranges::all_of(dependences.all(), [](const Dependence& dependence) {
-           if (!dependence.isCarriedByRoot()) return true;
+         std::ranges::all_of(dependences.carried(), [](const Dependence& dependence) {
            for (const Direction& direction : std::span(dependence.directions).subspan(1)) {
              if (direction.canBeGreater) return false;
              if (!direction.canBeEqual) return true;

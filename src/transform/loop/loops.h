@@ -57,8 +57,9 @@ For* unrollAndJam(For* loop, std::int64_t width);
 bool canJam(const For* loop, Dependences& dependences);
 
 /// A loop over strips of `width` iterations. A whole strip runs `strip(first iteration)`, and the
-/// last, short one runs the loop as it was.
-For* inWholeStrips(For* loop, std::int64_t width, const std::function<Statements(Value)>& strip);
+/// last, short one runs `rest`, or without that the loop as it was.
+For* inWholeStrips(For* loop, std::int64_t width, const std::function<Statements(Value)>& strip,
+                   const std::function<Statements(Value)>& rest = nullptr);
 
 /// Keeps in a scalar each element that an inner loop of `root` uses throughout.
 int replaceElementsByScalars(For* root, DependenceSolver& solver);

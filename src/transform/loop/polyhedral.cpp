@@ -6,6 +6,10 @@
 #include <isl/options.h>
 #include <isl/schedule.h>
 
+#include <condition_variable>
+#include <ctime>
+#include <thread>
+
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/walk.h"
@@ -21,6 +25,8 @@ using fmt::format;
 constexpr unsigned long kMostOperations = 3000000;
 constexpr std::size_t kMostInstances = 12;
 constexpr std::size_t kMostAccesses = 150;
+constexpr std::size_t kMostIndices = 36;
+constexpr std::clock_t kMostTime = 3 * CLOCKS_PER_SEC;
 
 struct ContextDeleter {
   void operator()(isl_ctx* context) const { isl_ctx_free(context); }
@@ -39,6 +45,19 @@ isl_ctx* newContext() {
   return context;
 }
 
+/// isl counts its operations but not the length of its numbers, so one that it counts can take any
+/// time. This stops it when the limits on a nest's size have failed to.
+std::jthread watchOver(isl_ctx* context) {
+  return std::jthread([context, start = std::clock()](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;
+    while (!stop.stop_requested() && std::clock() - start < kMostTime)
+      sleeper.wait_for(lock, stop, std::chrono::milliseconds(100), [] { return false; });
+    if (!stop.stop_requested()) isl_ctx_abort(context);
+  });
+}
+
 /// isl fails when it runs out of operations, in whichever function it happens to be.
 template <class Step>
 auto limited(const Step& step) try {
@@ -54,9 +73,15 @@ class IslNest : public PolyhedralNest {
 
   bool findBand() {
     addLoop(root_, {});
+    std::size_t indices = 0;
+    for (const Instance& instance : instances_) indices += instance.domain.loops.size();
+    const bool scatters = std::ranges::any_of(dependences_.accesses(), [](const Access& access) {
+      return access.isWrite && access.privateDepth == 0 && !access.isAffine();
+    });
     // Steep bounds make isl's numbers grow without limit, within its count of operations.
-    if (dependences_.isTiledByHand() || instances_.size() > kMostInstances ||
-        dependences_.accesses().size() > kMostAccesses || instances_[0].domain.loops.empty()) {
+    if (dependences_.isTiledByHand() || scatters || indices > kMostIndices ||
+        instances_.size() > kMostInstances || dependences_.accesses().size() > kMostAccesses ||
+        instances_[0].domain.loops.empty()) {
       return false;
     }
     for (Variable* variable : freeVariables(root_)) {
@@ -392,6 +417,7 @@ class IslNest : public PolyhedralNest {
   }
 
   std::unique_ptr<isl_ctx, ContextDeleter> context_;
+  std::jthread watchdog_ = watchOver(context_.get());
   mutable IslNames names_;
   const For* root_;
   const Dependences& dependences_;

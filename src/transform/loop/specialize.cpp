@@ -6,13 +6,14 @@
 #include "ir/walk.h"
 #include "support/text.h"
 #include "transform/loop/loops.h"
-#include "transform/scalar/scalar.h"
+#include "transform/loop/simplify.h"
 
 namespace weft {
 namespace {
 
 constexpr std::size_t kMostCopies = 3;
 constexpr std::int64_t kLargestConstant = 4;
+constexpr std::int64_t kWidestBorder = 32;
 
 bool multipliesAnIndex(const Variable* parameter, const For* loop) {
   return findNode(loop, [&](Node* node) {
@@ -30,32 +31,27 @@ std::optional<std::int64_t> smallConstant(const Expr* argument) {
   return value && std::abs(*value) <= kLargestConstant ? value : std::nullopt;
 }
 
-/// The one inequality that an ordering of affine integers amounts to.
-std::optional<Polynomial> inequalityOf(const Binary* test, const AffineScope& scope) {
-  Constraints found;
-  const bool isOrdering = test->op() >= BinaryOp::Less && test->op() <= BinaryOp::GreaterEqual;
-  if (!isOrdering || !scope.addCondition(test, true, found) || found.size() != 1)
-    return std::nullopt;
-  return found[0];
-}
-
-/// Folds the comparisons that the loops around them decide, and what follows from that.
-void simplifyWithin(For* loop) {
-  for (Expr* expr : outermost<Expr>(loop->body())) expr->replaceWith(normalized(expr));
-  const std::vector<For*> outer = loopsAround(loop);
-  const AffineScope scope(outer.empty() ? loop : outer.front());
-  rewrite<Binary>(loop->body(), [&](const Binary* test) -> Expr* {
-    const auto holds = inequalityOf(test, scope);
-    if (!holds) return nullptr;
-    const Constraints known = scope.domainOf(test).constraints;
-    if (implies(known, *holds)) return Builder(loop).truth(true);
-    return implies(known, -1 - *holds) ? Builder(loop).truth(false).get() : nullptr;
-  });
-  foldConstants(loop->body());
-  for (Block* block : collect<Block>(loop->body())) {
-    if (is<Block>(block->parent())) replaceWithAll(block, block->statements());
+/// For a subscript that wraps around the ends of the loop, the two inequalities that say it does
+/// not.
+Constraints withinPeriod(const Expr* expr, const For* loop, const AffineScope& scope) {
+  const auto residue = asResidue(expr);
+  const auto trips = scope.affine(tripsOf(loop));
+  const auto first = scope.affine(loop->lower());
+  if (!residue || !trips || !first || !scope.affine(as<Binary>(expr)->left())) return {};
+  const auto& [value, period] = *residue;
+  if (std::abs((period - *trips).asConstant().value_or(kWidestBorder)) >= kWidestBorder) return {};
+  for (const int turns : {0, 1}) {
+    const Polynomial rest = value - period * turns;
+    const Polynomial offset = rest.with(loop->index(), *first);
+    const bool isNear =
+        offset.asConstant()
+            ? std::abs(offset.constantTerm()) < kWidestBorder
+            : std::ranges::all_of(
+                  offset.variables(),
+                  [](const Variable* variable) { return is<For>(variable->parent()); });
+    if (isNear) return {rest, period - 1 - rest};
   }
-  simplifyScalars(loop->body(), Overlap::RuledOut);
+  return {};
 }
 
 }  // namespace
@@ -109,12 +105,14 @@ For* peelBorders(For* loop) {
   Variable* index = loop->index();
   Constraints interior;
   for (const Binary* test : collect<Binary>(loop->body())) {
-    const auto holds = inequalityOf(test, scope);
-    if (!holds || std::abs(holds->slopeOf(index)) != 1) continue;
+    Constraints cases;
+    for (const Polynomial& usual : withinPeriod(test, loop, scope)) cases.push_back(-1 - usual);
+    if (const auto holds = scope.inequalityOf(test)) cases = {*holds, -1 - *holds};
+    if (cases.empty() || std::abs(cases[0].slopeOf(index)) != 1) continue;
     // A border lies at one end of the loop, within a distance that does not grow with the loop.
     const Domain domain = scope.domainOf(enclosing<Stmt>(test));
     const Constraints own = scope.domainOf(loop->body()).constraints;
-    for (const Polynomial& rare : {*holds, -1 - *holds}) {
+    for (const Polynomial& rare : cases) {
       const Constraints inner(domain.constraints.begin() + std::ssize(own),
                               domain.constraints.end());
       const auto when = projectOut(inner + Constraints{rare},
@@ -132,7 +130,7 @@ For* peelBorders(For* loop) {
                                                   return width.mentions(size);
                                                 });
                                           }) &&
-                     width.constantTerm() < 32;
+                     width.constantTerm() < kWidestBorder;
             });
         if (isAtEnd && !contains(interior, -1 - edge)) interior.push_back(-1 - edge);
       }

@@ -48,6 +48,21 @@ std::optional<Value> whenRowsExist(const Footprint& footprint) {
   return isCertain ? std::optional(all) : std::nullopt;
 }
 
+/// A table that the nest may never look at can still be read if the system says so.
+std::optional<Value> whenTableIsReadable(const Footprint& footprint,
+                                         const SubscriptRanges& rangeAt) {
+  const Path& path = footprint.accesses[0]->path;
+  const bool isOneTable = std::ranges::count(path.table, '*') == 1 &&
+                          std::ranges::count(path.table, '[') == 1 && path.steps[0].subscript;
+  const auto range = isOneTable ? rangeAtStep(footprint.accesses, 0, rangeAt) : std::nullopt;
+  if (!range) return std::nullopt;
+  const Value table = footprint.root;
+  return Builder(footprint.root)
+      .intrinsic(IntrinsicOp::IsReadable, intType(table->arena()),
+                 {toIndex(addressOf(table[range->least])),
+                  toIndex(addressOf(table[range->greatest + 1]))});
+}
+
 }  // namespace
 
 std::vector<Footprint> footprintsOf(const Nest& nest, const std::vector<Access>& accesses) {
@@ -100,7 +115,8 @@ std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges
     return Extent{{start, start + sizeOf(type)}, {}, b.truth(true)};
   }
   const Path& first = footprint.accesses[0]->path;
-  const auto isSafe = footprint.hasRows() ? whenRowsExist(footprint) : b.truth(true);
+  auto isSafe = footprint.hasRows() ? whenRowsExist(footprint) : b.truth(true);
+  if (!isSafe) isSafe = whenTableIsReadable(footprint, rangeAt);
   if (!isSafe) return std::nullopt;
   Extent extent{{b.integer(0), b.integer(0)}, {}, *isSafe};
 

@@ -91,7 +91,9 @@ void placeLocalArrays(Workbench& bench) {
   const Builder b(bench.region);
   for (Declare* declare : collect<Declare>(bench.region)) {
     const Variable* local = declare->variable();
-    const Value fits = atMost(sizeOf(local->type()), kLargestLocal);
+    // Arrays that were widened for lanes come several at a time.
+    const bool isWidened = is<VectorType>(elementOf(local->type()));
+    const Value fits = atMost(sizeOf(local->type()), isWidened ? kLargestLocal / 8 : kLargestLocal);
     if (isConstant(fits, 1) || !isInvariant(fits, changedVariables(bench.region))) continue;
     const auto* array = as<ArrayType>(local->type());
     if (array == nullptr || declare->value() != nullptr || bench.context.settings.isPortable) {

@@ -105,6 +105,8 @@ void substituteAllInductions(const Nest& nest) {
   for (For* loop : std::views::reverse(loops)) {
     if (isWithin(loop, nest.block) && substituteInductions(loop) > 0)
       simplifyScalars(nest.block, Overlap::RuledOut);
+    if (isWithin(loop, nest.block) && unrollRotation(loop))
+      simplifyScalars(nest.block, Overlap::RuledOut);
   }
 }
 
@@ -265,7 +267,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   Nest nest{loop, unit, Builder(loop).block({copy})};
   sequenceSideEffects(nest.block, cast<FileSet>(unit->parent()));
   simplifyScalars(nest.block, Overlap::RuledOut);
-  if (settleAllocations(nest.block) + matchShapes(nest.block) > 0)
+  if (settleAllocations(nest.block) + matchShapes(nest.block) + splitAggregates(nest.block) > 0)
     simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);

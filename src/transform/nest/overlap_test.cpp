@@ -13,7 +13,7 @@
 namespace weft {
 namespace {
 
-constexpr int kCyclesPerRow = 150;
+constexpr int kCyclesPerRow = 50;
 
 /// The user's own variable that a copy or a view stands for, if there is one.
 const Variable* originOf(const Variable* variable) {
@@ -87,7 +87,11 @@ class OverlapTester {
       } else {
         const Interval x = bytesOf(first);
         const Interval y = bytesOf(second);
-        require(either(atMost(x.upper, y.lower), atMost(y.upper, x.lower)));
+        const Value areApart = either(atMost(x.upper, y.lower), atMost(y.upper, x.lower));
+        // The extent of a subscript that is not affine may be wider than its object.
+        const bool areObjects =
+            !(isExact(a) && isExact(b)) && a.root != b.root && startsObject(a) && startsObject(b);
+        require(areObjects ? either(areApart, unequal(startOf(a), startOf(b))) : areApart);
       }
       return;
     }
@@ -104,6 +108,12 @@ class OverlapTester {
     throw Obstacle{fmt::format("'{}' may overlap '{}', and the extent of '{}' cannot be tested",
                                a.root->name(), b.root->name(), spell(place)),
                    "declare the pointers 'restrict'", positionOf(place)};
+  }
+
+  static bool isExact(const Footprint& footprint) {
+    return std::ranges::all_of(footprint.accesses, [](const Access* access) {
+      return access->isAffine() && access->domain.isExact;
+    });
   }
 
   void require(const Value& condition) { conditions_.push_back(Require::make(arena_, condition)); }
@@ -187,8 +197,9 @@ class OverlapTester {
     fill.push_back(b_.assign(
         areDisjoint,
         b_.intrinsic(IntrinsicOp::RowsAreDisjoint, intType(arena_), {Value(intervals), count})));
-    Buffer* buffer =
-        Buffer::make(arena_, intervals, saturatingProduct(total, 3 * sizeOf(indexType(arena_))));
+    // Sorting takes as much room again.
+    Buffer* buffer = Buffer::make(arena_, intervals,
+                                  saturatingProduct(total, 2 * 3 * sizeOf(indexType(arena_))));
     test_.steps.insert(test_.steps.end(), {WithScratch::make(arena_, {buffer}, b_.block(fill)),
                                            Require::make(arena_, areDisjoint)});
     test_.work = saturatingProduct(total, kCyclesPerRow);

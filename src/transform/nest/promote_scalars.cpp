@@ -17,8 +17,7 @@ Stmt* storeIfChanged(const Value& place, const Value& value) {
   const Builder b(place.get());
   const auto bits = [&](const Value& number) -> Value {
     if (!is<FloatType>(number->type())) return number;
-    return Reinterpret::make(number->arena(),
-                             integerType(number->arena(), bitsOf(number->type()), true), number);
+    return reinterpret(integerType(number->arena(), bitsOf(number->type()), true), number);
   };
   return b.when(unequal(bits(place), bits(value)), {b.assign(place, value)});
 }
@@ -96,6 +95,16 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   const Builder b(nest.block);
   bool isWritten = false;
   if (!hasOneName(access, accesses, isWritten)) return false;
+  // A row keeps its place in a table whose other rows are written, for the dependence test.
+  const bool isOneOfRows =
+      is<PointerType>(access.place->type()) &&
+      std::ranges::any_of(accesses, [&](const Access& other) {
+        return other.isWrite && other.path.root == access.path.root &&
+               other.path.lastLoad == access.path.steps.size() &&
+               !areEvidentlyApart(other.path, access.path) &&
+               !findNode(other.place, [&](Node* part) { return equalTrees(part, access.place); });
+      });
+  if (isOneOfRows) return false;
   // Loading an unchanging number early shows the analyses nothing.
   if (!isWritten && is<FloatType>(access.place->type())) return false;
   const std::optional<Value> touched = whenTouched(access.place, accesses, nest);

@@ -33,6 +33,9 @@ class Widener {
     } else if (auto* test = as<Binary>(node);
                test && isComparison(test->op()) && decidesFlow(test)) {
       widenComparison(test);
+    } else if (auto* residue = asBinary(as<Expr>(node), Remainder);
+               residue && residue->wraps() && enclosing<Index>(residue)) {
+      widenOperands(residue);
     }
     forEachChild(node, [&](Node* child) { visit(child); });
   }
@@ -184,6 +187,13 @@ class Widener {
     if (!left || !right) return;
     test->setLeft(asAffine(*left));
     test->setRight(asAffine(*right));
+  }
+
+  void widenOperands(Binary* operation) {
+    for (Expr* operand : operation->operands()) {
+      if (const auto value = exactly(operand, false))
+        operand->replaceWith(convertExactly(operand->type(), asAffine(*value)));
+    }
   }
 
   /// An unchanging cast or sum becomes a root of its own.

@@ -1,5 +1,6 @@
 #include "transform/parallel/array_reductions.h"
 
+#include "analysis/effects/library.h"
 #include "analysis/summary/ranges.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
@@ -24,6 +25,31 @@ BinaryOp operationOf(const Assign* update, const Variable* array) {
   return op == Add || op == Multiply || (op >= BitAnd && op <= BitXor) ? op : None;
 }
 
+/// A likely length for the array of `place`: what its subscript is compared with, or failing that,
+/// what was allocated.
+std::optional<Value> likelyLength(const Index* place, const For* loop) {
+  const VariableSet changed = changedVariables(loop);
+  const auto isUsable = [&](const Expr* size) {
+    return isHarmless(size) && isInvariant(size, changed);
+  };
+  const auto position = polynomialOf(place->subscripts()[0]);
+  for (const Binary* test : collect<Binary>(loop)) {
+    const bool isLimit = test->op() >= BinaryOp::Less && test->op() <= BinaryOp::GreaterEqual &&
+                         position && polynomialOf(test->left()) == position &&
+                         isUsable(test->right()) && !isConstant(test->right(), 0);
+    if (isLimit) return toIndex(clone(test->right())) + 1;
+  }
+  const Expr* value = onlyValueOf(variableOf(place->base()));
+  while (is<Convert>(value)) value = as<Convert>(value)->operand();
+  if (!isLibraryCall(value, {"malloc", "calloc"})) return std::nullopt;
+  Value bytes = Builder(loop).integer(1);
+  for (const Expr* factor : as<Call>(value)->arguments()) {
+    if (!isUsable(factor)) return std::nullopt;
+    bytes = saturatingProduct(bytes, toIndex(clone(factor)));
+  }
+  return bytes / sizeOf(place->type());
+}
+
 }  // namespace
 
 std::optional<ReducedArray> reducedArrayOf(const For* loop, Variable* array, Workbench& bench) {
@@ -36,6 +62,7 @@ std::optional<ReducedArray> reducedArrayOf(const For* loop, Variable* array, Wor
   const AffineScope scope(loop);
   ReducedArray reduced{array, BinaryOp::None, b.integer(0), b.integer(0), nullptr};
   std::optional<Range> range;
+  std::optional<Value> guess;
   bool isBounded = true;
   for (const VariableRef* use : collect<VariableRef>(loop)) {
     if (use->variable() != array) continue;
@@ -49,6 +76,7 @@ std::optional<ReducedArray> reducedArrayOf(const For* loop, Variable* array, Wor
     reduced.op = op;
     const auto here = rangeOf(place->subscripts()[0], scope.domainOf(place), scope);
     isBounded &= here.has_value();
+    if (!here && !guess) guess = likelyLength(place, loop);
     if (here) range = range ? hull(*range, *here) : *here;
   }
   if (const auto* declared = as<ArrayType>(array->type()); declared && declared->length() > 0) {
@@ -57,7 +85,9 @@ std::optional<ReducedArray> reducedArrayOf(const For* loop, Variable* array, Wor
                 ? Range{maximum(range->least, 0), minimum(range->greatest, whole.greatest)}
                 : whole;
   } else if (!isBounded || !range) {
-    return std::nullopt;
+    if (!guess || reduced.op != BinaryOp::Add || !is<IntegerType>(element)) return std::nullopt;
+    range = Range{b.integer(0), *guess - 1};
+    reduced.isGuess = true;
   }
   reduced.first = range->least;
   reduced.length = b.let(bench.scratch.preparation, "length",

@@ -58,12 +58,14 @@ Obstacle obstacleOf(For* loop, Workbench& bench) {
 /// Whether the loop only fills or copies bytes, pointers or records without floating-point numbers.
 /// Such loops are nearly always short, and sit where even a test of their length would show.
 bool isHousekeeping(const For* loop) {
-  const auto isNumericalWork = [](Node* node) {
+  const auto isNumericalWork = [&](Node* node) {
     const auto* expr = as<Expr>(node);
     if (expr == nullptr) return false;
     const bool isWord =
         is<Index>(expr) && is<IntegerType>(expr->type()) && bitsOf(expr->type()) > 16;
-    const bool computes = is<Binary>(expr) && findNode(expr, isLoad);
+    const bool computes =
+        is<Binary>(expr) &&
+        (findNode(expr, isLoad) || (!polynomialOf(expr) && mentions(expr, loop->index())));
     return is<FloatType>(expr->type()) || (isWord && isMemoryAccess(expr)) || computes;
   };
   return depthOf(loop) == 1 && operationsIn(loop->body()) <= 12 &&
@@ -106,6 +108,7 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
   const bool isTuned = mayReorder && !bench.context.settings.isPortable;
   if (isTuned && (planRegisterBlocks(loop, bench) || planTiles(loop, bench, true))) return true;
   if (planThreads(loop, bench) || planSplit(loop, bench)) return true;
+  if (isTuned && planWavefront(loop, bench)) return true;
   if (mayReorder && (planTiles(loop, bench, false) || planDistribution(loop, bench) ||
                      planInterchange(loop, bench)))
     return true;

@@ -7,10 +7,13 @@
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
+#include "transform/loop/simplify.h"
 #include "transform/loop/specialize.h"
 #include "transform/parallel/reductions.h"
 #include "transform/parallel/strategies.h"
+#include "transform/vector/lane_expressions.h"
 #include "transform/vector/lanes.h"
+#include "transform/vector/stage_rows.h"
 
 namespace weft {
 namespace {
@@ -74,53 +77,127 @@ bool splitForVectors(For* loop, Workbench& bench, bool isTrial) {
   if (!point) return false;
   bench.attempt(loop, [&](For* copy) {
     const Statements parts = splitAt(copy, *point);
-    works = std::ranges::all_of(std::array{as<For>(parts[0]), as<For>(parts[2])}, [&](For* part) {
-      part->setSchedule(Schedule::Simd);
-      return isIndependent(part, bench);
-    });
+    works = std::ranges::all_of(std::array{as<For>(parts[0]), as<For>(parts[2])},
+                                [&](For* part) { return isIndependent(part, bench); });
+    for (const int at : {0, 2}) {
+      if (works && !isTrial) planOneThread(as<For>(parts[at]), bench);
+    }
     return works && !isTrial;
   });
   return works;
 }
 
+/// The host will not run both sides of a branch if one could raise a flag, or loads a pointer.
+bool branchesOverArithmetic(const For* loop) {
+  const VariableSet changed = changedVariables(loop);
+  return findNode(loop->body(), [&](Node* node) {
+           const bool isRisky = is<Binary>(node)
+                                    ? is<FloatType>(as<Expr>(node)->type())
+                                    : isLoad(node) && is<PointerType>(as<Expr>(node)->type());
+           const If* branch = isRisky ? enclosing<If>(enclosing<Stmt>(node)) : nullptr;
+           return branch && isWithin(branch, loop) && !isInvariant(branch->condition(), changed);
+         }) != nullptr;
+}
+
 /// Whether the host is likely to leave an innermost loop scalar, or to run it slowly.
 bool isSlow(const Stmt* inner, Workbench& bench) {
   auto* loop = as<For>(inner);
-  if (loop == nullptr || isWindow(loop) || jumpsAround(loop->body(), loop)) return true;
+  if (loop == nullptr || isWindow(loop) || jumpsAround(loop->body(), loop) ||
+      branchesOverArithmetic(loop))
+    return true;
   VariableSet sums;
-  for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate()))
-    sums.insert(scalar.variable);
-  const bool setsErrno = bench.context.unit->mathSetsErrno() &&
-                         std::ranges::any_of(collect<Call>(loop), [](const Call* call) {
-                           return isMathCall(call, "sqrt");
-                         });
+  for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate())) {
+    if (scalar.use == CarriedScalar::Use::Accumulated || is<IntegerType>(scalar.variable->type()))
+      sums.insert(scalar.variable);
+  }
+  const bool callsLibrary = std::ranges::any_of(collect<Call>(loop), [&](const Call* call) {
+    if (isMathCall(call, "sqrt")) return bench.context.unit->mathSetsErrno();
+    return LaneExpressions::hasVectorForm(call) && is<FloatType>(call->type()) &&
+           !isMathCall(call, "fabs") && !isMathCall(call, "copysign");
+  });
   Dependences dependences(loop, bench.solver);
   const std::optional<Dependence> worst = dependences.findCarried(sums);
   const bool isRecurrence = worst && worst->isFlow();
-  return setsErrno || (isRecurrence && !splitForVectors(loop, bench, true));
+  return callsLibrary || (isRecurrence && !splitForVectors(loop, bench, true));
 }
 
-/// Whether `loop` is the nearest candidate for lanes around a slow innermost loop.
-bool holdsSlowLoop(const For* loop, Workbench& bench) {
-  return std::ranges::any_of(collect<Stmt>(loop->body()), [&](const Stmt* node) {
-    if (!is<For, Loop>(node) || depthOf(node) != 1 ||
-        depthOf(loop) != 2 + std::ssize(loopsAround(node, loop->body())))
-      return false;
-    return isSlow(node, bench) &&
-           std::ranges::none_of(loopsAround(node, loop->body()), [&](const For* between) {
-             Dependences dependences(between, bench.solver);
-             return !dependences.findCarried() || laneCostsOf(between, dependences);
-           });
+bool storesAlongRow(const For* loop) {
+  return findNode(loop->body(), [&](Node* node) {
+           return isMemoryAccess(node) && !isLoad(node) &&
+                  strideOf(as<Expr>(node), loop->index()) == Stride::Unit;
+         }) != nullptr;
+}
+
+/// Whether the loop walks along a row, and may have to treat its ends apart.
+bool isStencilRow(const For* loop, Workbench& bench) {
+  const auto hasBorder = [](Node* node) {
+    return is<Select, If>(node) || (is<Expr>(node) && asResidue(as<Expr>(node)));
+  };
+  return !isShort(loop) && findNode(loop, hasBorder) && collect<Expr>(loop).size() < 5000 &&
+         storesAlongRow(loop) && isIndependent(loop, bench);
+}
+
+/// Whether an inner loop waits on floating-point results of its own earlier iterations.
+bool holdsRecurrence(const For* loop, Workbench& bench) {
+  return std::ranges::any_of(collect<For>(loop->body()), [&](const For* inner) {
+    if (depthOf(inner) > 1) return false;
+    VariableSet sums;
+    for (const CarriedScalar& scalar : carriedScalarsOf(inner, true)) sums.insert(scalar.variable);
+    Dependences dependences(inner, bench.solver);
+    const std::optional<Dependence> worst = dependences.findCarried(sums);
+    return worst && worst->isFlow() && is<FloatType>(worst->sink->place->type()) &&
+           worst->sink->isAffine();
   });
+}
+
+/// Whether `loop` is the nearest good candidate for lanes around a slow innermost loop.
+bool holdsSlowLoop(const For* loop, Workbench& bench) {
+  const auto isCandidate = [&](const For* between) {
+    Dependences dependences(between, bench.solver);
+    if (isWindow(between)) return false;
+    if (!dependences.findCarried()) return true;
+    const std::optional<LanePlan> plan = planLanes(between, dependences);
+    return plan && plan->scattered == 0;
+  };
+  return std::ranges::any_of(collect<Stmt>(loop->body()), [&](const Stmt* node) {
+    if (!is<For, Loop>(node) || depthOf(node) != 1) return false;
+    // Such a loop makes better lanes itself.
+    const auto* row = as<For>(node);
+    if (row && !isWindow(row) && storesAlongRow(row) && !jumpsAround(row->body(), row) &&
+        isIndependent(row, bench))
+      return false;
+    if (row && isStencilRow(row, bench)) return false;
+    int depth = 1;
+    for (const Node* above = node; above != loop; above = above->parent())
+      depth += is<For, Loop>(above) ? 1 : 0;
+    return depth == depthOf(loop) && isSlow(node, bench) &&
+           std::ranges::none_of(loopsAround(node, loop->body()), isCandidate);
+  });
+}
+
+/// Runs the loop in vector lanes if its operations outweigh each scattered one by `factor`.
+For* runInLanes(For* original, double factor, Workbench& bench) {
+  constexpr double kLeastGain = 8;
+  For* strips = nullptr;
+  const auto convert = [&](For* loop) {
+    const bool isStaged = stageRows(loop, bench.solver, bench.scratch) > 0;
+    Dependences dependences(loop, bench.solver);
+    const std::optional<LanePlan> plan = planLanes(loop, dependences);
+    if (!plan ||
+        plan->operations - plan->calls < (factor * plan->scattered) + plan->calls + kLeastGain)
+      return false;
+    bench.tell(loop, isStaged
+                         ? "iterations run as vector lanes, over transposed copies of their rows"
+                         : "iterations run as vector lanes");
+    strips =
+        vectorizeLanes(loop, *plan, bench.context.machine, bench.context.unit->mathSetsErrno());
+    return true;
+  };
+  return !bench.context.settings.isPortable && bench.attempt(original, convert) ? strips : nullptr;
 }
 
 /// Runs several iterations of an outer loop side by side. Returns the new loop, or null.
 For* runSideBySide(For* loop, Workbench& bench) {
-  for (const std::vector<For*> inner = collect<For>(loop->body());
-       For * each : std::vector(inner.rbegin(), inner.rend())) {
-    if (isShort(each) && collect<Expr>(each).size() < 400) unrollFully(each);
-  }
-  const bool isTuned = !bench.context.settings.isPortable;
   const bool isFree = isIndependent(loop, bench);
   if (constantOf(tripsOf(loop)).value_or(kJammedRows) < kJammedRows) return nullptr;
   if (depthOf(loop) > 1 ? !holdsSlowLoop(loop, bench) : !isSlow(loop, bench)) return nullptr;
@@ -139,21 +216,20 @@ For* runSideBySide(For* loop, Workbench& bench) {
     return sinkStrips(loop, minimum(maximum(share, kNarrowestStrip), kWidestStrip), kWidestStrip);
   }
   replaceElementsByScalars(loop, bench.solver);
-  Dependences dependences(loop, bench.solver);
-  const std::optional<LaneCosts> costs = isTuned ? laneCostsOf(loop, dependences) : std::nullopt;
-  if (costs && costs->operations - costs->calls >=
-                   (5 * costs->scattered) + costs->calls + (depthOf(loop) > 1 ? 0 : 12)) {
-    bench.tell(loop, "iterations run as vector lanes");
-    return vectorizeLanes(loop, bench.solver, bench.context.machine,
-                          bench.context.unit->mathSetsErrno());
-  }
   const bool isWorthJamming = std::ranges::any_of(inner, [&](const For* each) {
     return each->parent() == loop->body() && !isUneven(loop) && operationsIn(each->body()) < 60 &&
            !holds<Call, If>(each) &&
            (!isIndependent(each, bench) || jumpsAround(each->body(), each)) &&
            carriedScalarsOf(each, false).empty();
   });
-  if (!isWorthJamming || !canJam(loop, dependences)) return nullptr;
+  if (For* strips = runInLanes(loop,
+                               isWorthJamming                 ? 5
+                               : holdsRecurrence(loop, bench) ? 1
+                                                              : 2.5,
+                               bench))
+    return strips;
+  if (Dependences dependences(loop, bench.solver); !isWorthJamming || !canJam(loop, dependences))
+    return nullptr;
   bench.tell(loop, "unrolled and jammed");
   return unrollAndJam(loop, kJammedRows);
 }
@@ -179,21 +255,36 @@ For* tileTranspose(For* loop, Workbench& bench) {
   return tiled;
 }
 
-/// Whether the loop walks along a row, with at most a window's loops inside it.
-bool isStencilRow(const For* loop, Workbench& bench) {
-  return !isShort(loop) && holds<Select, If>(loop) && collect<Expr>(loop).size() < 1500 &&
-         findNode(
-             loop->body(),
-             [&](Node* node) {
-               return isMemoryAccess(node) && !isLoad(node) &&
-                      strideOf(as<Expr>(node), loop->index()) == Stride::Unit;
-             }) &&
-         isIndependent(loop, bench);
+bool suitsSimd(const For* loop) {
+  const bool callsLibrary = findNode(loop, [](Node* node) {
+    return is<Call>(node) && !isMathCall(node, "fabs") && !isMathCall(node, "abs");
+  });
+  return loop->step() == 1 && !callsLibrary && !isShort(loop) &&
+         std::ranges::all_of(collect<Variable>(loop), isScalar, &Variable::type);
 }
 
-bool suitsSimd(const For* loop) {
-  return loop->step() == 1 && !holds<Call>(loop) && !isShort(loop) &&
-         std::ranges::all_of(collect<Variable>(loop), isScalar, &Variable::type);
+/// Makes a vector loop of one that carries only floating-point extremes, unless a tie between zeros
+/// of two signs could show the order. Fortran leaves that open.
+bool vectorizeExtremes(For* loop, Workbench& bench) {
+  if (depthOf(loop) > 1 || !suitsSimd(loop) || bench.context.settings.isPortable) return false;
+  const std::vector<CarriedScalar> scalars = carriedScalarsOf(loop, false);
+  VariableSet extremes;
+  for (const CarriedScalar& scalar : scalars) {
+    const bool isStrict = scalar.op == BinaryOp::Less || scalar.op == BinaryOp::Greater;
+    if (scalar.use != CarriedScalar::Use::Extreme || !isStrict ||
+        !is<FloatType>(scalar.variable->type()) || !findNote(scalar.variable, kPartialNote) ||
+        !(isFortran(bench.context.unit) || takesOnlyMagnitudes(loop, scalar.variable)))
+      return false;
+    extremes.insert(scalar.variable);
+  }
+  if (scalars.empty() || Dependences(loop, bench.solver).findCarried(extremes)) return false;
+  for (const CarriedScalar& scalar : scalars) {
+    loop->addToReductions(
+        Reduction::make(loop->arena(), scalar.variable,
+                        scalar.op == BinaryOp::Less ? BinaryOp::Min : BinaryOp::Max));
+  }
+  loop->setSchedule(Schedule::Simd);
+  return true;
 }
 
 }  // namespace
@@ -202,6 +293,9 @@ Improved planOneThread(For* original, Workbench& bench) {
   if (!bench.mayReorderCalls() || original->step() != 1) return {original, false};
   For* permuted = permuteForLocality(original, bench);
   For* loop = permuted ? permuted : original;
+  if (!bench.context.settings.isPortable) unrollShortLoops(loop);
+  if (depthOf(loop) == 1 && enclosing<For>(loop)) hoistSubscriptParts(loop);
+  if (vectorizeExtremes(loop, bench)) return {loop, false};
   For* changed = tileTranspose(loop, bench);
   if (changed == nullptr) {
     const bool isKept = bench.attempt(loop, [&](For* copy) {
@@ -220,6 +314,8 @@ Improved planOneThread(For* original, Workbench& bench) {
 
 void planInnerLoops(const Stmt* stmt, Workbench& bench) {
   for (For* inner : outermost<For>(stmt)) {
+    if (!bench.context.settings.isPortable && bench.mayReorderCalls() && !isShort(inner))
+      unrollShortLoops(inner);
     if (For* middle = isStencilRow(inner, bench) ? peelBorders(inner) : nullptr) {
       bench.tell(middle, "borders peeled");
       inner = middle;

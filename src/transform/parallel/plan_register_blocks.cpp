@@ -186,6 +186,16 @@ bool hidesContraction(const Assign* update, const Declare* declare, const For* r
   return contractionOf(trial, loopsAround(update, root)).has_value();
 }
 
+/// If not, as in a search for the nearest point, the expansion would dwarf the program's own data.
+bool storesForEachIteration(const Declare* declare, const For* root) {
+  const std::vector<For*> outer = loopsAround(declare, root);
+  return std::ranges::any_of(collect<Assign>(declare->parent()), [&](const Assign* store) {
+    return std::ranges::count_if(outer, [&](const For* loop) {
+             return mentions(store->target(), loop->index());
+           }) >= 2;
+  });
+}
+
 /// Whether `stmt`, with its temporaries written out, has the right shape or nearly so.
 bool looksLikeContraction(const Stmt* stmt, const For* root) {
   const Assign* update = assignmentOf(stmt);
@@ -210,7 +220,9 @@ void exposeContractions(For* loop, Workbench& bench) {
     const Variable* scalar = variableOf(assignmentOf(stmt)->target());
     if (scalar == nullptr || !looksLikeContraction(stmt, loop)) continue;
     auto* declare = as<Declare>(scalar->parent());
-    if (!coalesceWithDestination(declare, loop, bench.solver)) expand(declare, loop, bench.scratch);
+    if (!coalesceWithDestination(declare, loop, bench.solver) &&
+        storesForEachIteration(declare, loop))
+      expand(declare, loop, bench.scratch);
   }
 }
 

@@ -111,6 +111,7 @@ class Tiler {
                                     : bench_.context.machine->level2Bytes() / bytesPerPoint());
     if (bench_.context.settings.reversesSchedule) return true;
     if (!isConstant(isLarge, 0)) bench_.nest.require(isLarge);
+    bench_.nest.isSpeculative |= !is<IntConstant>(isLarge) && !everyLoopIsSerial();
     return !isConstant(isLarge, 0);
   }
 
@@ -176,6 +177,11 @@ class Tiler {
     }
     if (best) {
       order.push_back(unit(*best));
+    } else if (std::ranges::none_of(dependences_.accesses(), [](const Access& access) {
+                 return access.isWrite && is<FloatType>(access.place->type());
+               })) {
+      // A recurrence on integers waits too little to pay for scattered accesses.
+      return {};
     } else {
       // A wavefront across the last two dimensions.
       order[depth - 2][depth - 1] = 1;

@@ -2,6 +2,7 @@
 
 #include "analysis/dataflow/liveness.h"
 #include "analysis/effects/library.h"
+#include "analysis/summary/ranges.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -120,6 +121,12 @@ void addExtreme(const For* loop, Variable* extreme, BinaryOp op, std::vector<Car
   out.insert(out.end(), found.begin(), found.end());
 }
 
+bool isMagnitude(const Expr* value) {
+  const Variable* variable = variableOf(value);
+  if (variable && findNote(variable, "magnitude")) return true;
+  return variable ? isMagnitude(onlyValueOf(variable)) : isMathCall(value, "fabs");
+}
+
 Value identityOf(BinaryOp op, Type* type) {
   if (op == Add && is<FloatType>(type))
     return Unary::make(type->arena(), type, UnaryOp::Negate, Value(0).typed(type));
@@ -174,13 +181,20 @@ class Chunker {
     start_.push_back(b_.loop("at", 0, reduced.length, [&](const Value& at) {
       return Statements{b_.assign(copyFor(chunk_, at), identityOf(reduced.op, part))};
     }));
-    rewrite<Assign>(loop_, [&](const Assign* update) -> Expr* {
-      const auto* place = as<Index>(update->target());
+    rewrite<Evaluate>(loop_, [&](const Evaluate* stmt) -> Stmt* {
+      const Assign* update = assignmentOf(stmt);
+      auto* place = update ? as<Index>(update->target()) : nullptr;
       if (place == nullptr || variableOf(place->base()) != reduced.array) return nullptr;
       const auto* step = cast<Binary>(update->value());
-      const Value own = copyFor(chunk_, toIndex(place->subscripts()[0]) - reduced.first);
-      return Assign::make(part->arena(), part, own,
-                          binary(step->op(), clone(own.get()), convert(part, step->right())));
+      const Value position = toIndex(place->subscripts()[0]) - reduced.first;
+      const Value own = copyFor(chunk_, position);
+      const Value amount = convert(part, step->right());
+      Stmt* result = b_.assign(own, binary(step->op(), clone(own.get()), amount));
+      if (!reduced.isGuess) return result;
+      const Value outside = b_.intrinsic(IntrinsicOp::AddAtomically, VoidType::make(part->arena()),
+                                         {addressOf(place), step->op() == Add ? amount : -amount});
+      return b_.when(both(atLeast(position, 0), less(position, reduced.length)), {result},
+                     {b_.evaluate(outside)});
     });
     merge_.push_back(b_.loop("at", 0, reduced.length, [&](const Value& at) {
       const Value total = Value(reduced.array)[at + reduced.first];
@@ -217,12 +231,30 @@ class Chunker {
 
   void addBounded(Variable* variable) {
     Call* merge = clone(cast<Call>(usesOf(loop_, variable, Role::Read)[0]->parent()));
-    const auto [own, result] = perChunk(variable->name(), variable);
-    for (Expr* argument : merge->arguments()) {
-      if (variableOf(argument) != variable) argument->replaceWith(result);
+    const auto otherIn = [&](const Call* call) {
+      return call->arguments()[variableOf(call->arguments()[0]) == variable ? 1 : 0];
+    };
+    const std::vector<VariableRef*> reads = usesOf(loop_, variable, Role::Read);
+    const bool areMagnitudes =
+        isMathCall(merge, "fmax") && std::ranges::all_of(reads, [&](const VariableRef* read) {
+          return isMagnitude(otherIn(cast<Call>(read->parent())));
+        });
+    const Value none = Value(-1).typed(variable->type());
+    const auto [own, result] = perChunk(variable->name(), areMagnitudes ? none : variable);
+    otherIn(merge)->replaceWith(result);
+    merge_.push_back(
+        b_.when(areMagnitudes ? atLeast(result, 0) : b_.truth(true), {b_.assign(variable, merge)}));
+    // Without NaNs and negative zeros, a comparison will do, and the host can make vectors of that.
+    for (const VariableRef* read : areMagnitudes ? reads : std::vector<VariableRef*>()) {
+      Statements steps;
+      const Value raw = b_.let(steps, "size", otherIn(cast<Call>(read->parent())));
+      Variable* size = b_.let(steps, "size", choose(equal(raw, raw), raw, none));
+      size->addToAnnotations(Note::make(own->arena(), "magnitude", ""));
+      steps.push_back(b_.when(less(own, size), {b_.assign(own, size)}));
+      replaceWithAll(enclosing<Stmt>(read), steps);
     }
+    own->addToAnnotations(Note::make(own->arena(), kPartialNote, ""));
     substitute(loop_, variable, own);
-    merge_.push_back(b_.assign(variable, merge));
   }
 
   /// `value` with `own` for `variable`, and the operations between them done in its type.
@@ -239,20 +271,51 @@ class Chunker {
   /// Each chunk starts from the incoming value, and says whether it replaced it. Merging applies
   /// the loop's own test, so ties and NaNs come out as they would have.
   void addChosen(const CarriedScalar& scalar, const std::vector<CarriedScalar>& all) {
-    const auto [isSet, wasSet] = perChunk(scalar.variable->name() + "_is_set", b_.truth(false));
-    for (const VariableRef* write : usesOf(loop_, scalar.variable, Role::Written)) {
-      enclosing<Stmt>(write)->insertAfter(b_.assign(isSet, 1));
+    std::vector<CarriedScalar> members;
+    std::ranges::copy_if(all, std::back_inserter(members), [&](const CarriedScalar& member) {
+      return &member == &scalar || member.leader == scalar.variable;
+    });
+    // With copies of its own, an iteration that does more than one assignment can be a vector lane.
+    if (depthOf(loop_) > 1 ||
+        (scalar.use == LastValue && !usesOf(loop_, scalar.variable, Role::Read).empty())) {
+      Statements first;
+      Stmt* merge = choosing(members, [&](const std::string& name, const Value& initial) {
+        // What the loop has so far is no input to the iteration, so that the value before it will
+        // do.
+        Variable* own = b_.let(
+            first, name, variableOf(initial) ? Value(b_.let(before_, name, initial)) : initial);
+        return std::pair(own, Value(own));
+      });
+      for (Stmt* stmt : first) loop_->body()->statements()[0]->insertBefore(stmt);
+      loop_->body()->addToStatements(merge);
     }
-    Value wins = unequal(wasSet, 0);
+    merge_.push_back(choosing(members, [&](const std::string& name, const Value& initial) {
+      return perChunk(name, initial);
+    }));
+  }
+
+  using CopyMaker = std::function<std::pair<Variable*, Value>(const std::string&, const Value&)>;
+
+  /// Makes the loop work on copies of `members`. Returns the statement that merges them.
+  Stmt* choosing(const std::vector<CarriedScalar>& members, const CopyMaker& makeCopy) {
+    const Variable* leader = members[0].variable;
+    Value wins = b_.truth(true);
+    // A strict test shows by itself whether the copy was replaced.
+    if (members[0].use != Extreme || (members[0].op != Less && members[0].op != Greater)) {
+      const auto [isSet, wasSet] = makeCopy(leader->name() + "_is_set", b_.truth(false));
+      for (const VariableRef* write : usesOf(loop_, leader, Role::Written))
+        enclosing<Stmt>(write)->insertAfter(b_.assign(isSet, 1));
+      wins = unequal(wasSet, 0);
+    }
     Statements take;
-    for (const CarriedScalar& member : all) {
-      if (&member != &scalar && member.leader != scalar.variable) continue;
-      const auto [own, result] = perChunk(member.variable->name(), member.variable);
+    for (const CarriedScalar& member : members) {
+      const auto [own, result] = makeCopy(member.variable->name(), member.variable);
+      own->addToAnnotations(Note::make(own->arena(), kPartialNote, ""));
       substitute(loop_, member.variable, own);
       take.push_back(b_.assign(member.variable, result));
       if (member.use == Extreme) wins = both(wins, binary(member.op, result, member.variable));
     }
-    merge_.push_back(b_.when(wins, take));
+    return b_.when(wins, take);
   }
 
   Builder b_;
@@ -279,6 +342,12 @@ void exposeExtremes(For* loop) {
       return b.when(select->condition(), {b.assign(variable, select->whenTrue())});
     if (variableOf(select->whenTrue()) != variable) return nullptr;
     return b.when(logicalNot(select->condition()), {b.assign(variable, select->whenFalse())});
+  });
+}
+
+bool takesOnlyMagnitudes(const For* loop, const Variable* variable) {
+  return std::ranges::all_of(usesOf(loop, variable, Role::Written), [](const VariableRef* write) {
+    return isMagnitude(cast<Assign>(write->parent())->value());
   });
 }
 

@@ -35,9 +35,17 @@ struct ReducedArray {
   Value length;
   /// Room for `kArrayChunks` copies, of the accumulator type.
   Variable* copies;
+  /// Other elements may be reached after all. They are integers, and are added to atomically.
+  bool isGuess = false;
 };
 
 constexpr int kArrayChunks = 16;
+
+/// On the copy of a scalar that one chunk or iteration works on, and that is merged afterwards.
+constexpr std::string_view kPartialNote = "partial";
+
+/// Whether the loop only ever assigns absolute values to `variable`.
+bool takesOnlyMagnitudes(const For* loop, const Variable* variable);
 
 /// Integers accumulate without a sign, since a part can overflow where the whole does not.
 Type* accumulatorFor(Type* type);

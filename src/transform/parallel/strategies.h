@@ -40,6 +40,9 @@ bool planStatements(For* once, Workbench& bench);
 /// Runs bands of the rows of a recurrence in two dimensions as a pipeline.
 bool planPipeline(For* loop, Workbench& bench);
 
+/// Runs a recurrence in two dimensions along its diagonals, on a skewed copy of each tile.
+bool planWavefront(For* loop, Workbench& bench);
+
 struct Improved {
   /// Stands where the loop stood, and is independent if that was.
   For* loop;

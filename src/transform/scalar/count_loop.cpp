@@ -122,6 +122,27 @@ std::optional<Span> spanOf(const Induction& induction, std::int64_t step, const 
   return span;
 }
 
+/// The loop ends at the first of the tests in a conjunction that fails.
+std::optional<Span> spanUnder(Expr* condition, const Induction& induction, std::int64_t step,
+                              const Loop* loop) {
+  const Binary* tests = asBinary(condition, And);
+  if (tests == nullptr) {
+    const auto test = testOn(condition, induction.variable, changedVariables(loop));
+    return test ? spanOf(induction, step, *test, loop->testsFirst()) : std::nullopt;
+  }
+  if (!isHarmless(tests->right())) return std::nullopt;
+  const auto left = spanUnder(tests->left(), induction, step, loop);
+  const auto right = spanUnder(tests->right(), induction, step, loop);
+  // A `!=` that is already past its bound lets the other test decide.
+  const bool areOrderings = std::ranges::all_of(tests->operands(), [](const Expr* test) {
+    const BinaryOp op = is<Binary>(test) ? as<Binary>(test)->op() : None;
+    return op == And || (op >= Less && op <= GreaterEqual);
+  });
+  if (!left || !right || !areOrderings) return std::nullopt;
+  return Span{left->first, minimum(left->limit, right->limit),
+              both(left->requirement, right->requirement)};
+}
+
 }  // namespace
 
 bool countLoop(Loop* loop) {
@@ -134,9 +155,8 @@ bool countLoop(Loop* loop) {
   Variable* counter = candidates[0];
   std::optional<Induction> induction = inductionOf(counter, loop->body());
   const std::int64_t step = induction ? constantOf(induction->step).value_or(0) : 0;
-  const std::optional<Test> test = testOn(condition, counter, changed);
-  if (!induction || !test || step == 0 || std::abs(step) > 1 << 20) return false;
-  const std::optional<Span> span = spanOf(*induction, step, *test, loop->testsFirst());
+  if (!induction || step == 0 || std::abs(step) > 1 << 20) return false;
+  const std::optional<Span> span = spanUnder(condition, *induction, step, loop);
   if (!span) return false;
 
   // With a unit step the index is the counter itself, or its negative.

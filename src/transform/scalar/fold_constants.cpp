@@ -1,4 +1,5 @@
 #include "analysis/effects/effects.h"
+#include "analysis/visibility.h"
 #include "ir/builder.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -116,9 +117,33 @@ Expr* foldMember(const Member* member) {
   return nullptr;
 }
 
+/// An element of a constant table, at constant subscripts.
+Expr* foldLookUp(const Index* element) {
+  const Variable* table = variableOf(element->base());
+  if (!table || table->isSpecial() || !isLoad(element) ||
+      !is<IntegerType, FloatType>(element->type()) || !is<ArrayType>(table->type()) ||
+      !isConstantTable(table))
+    return nullptr;
+  const Expr* value = table->initializer();
+  for (const Expr* subscript : element->subscripts()) {
+    if (!is<Aggregate>(value)) return nullptr;
+    const std::vector<Initializer*> parts = as<Aggregate>(value)->initializers();
+    const auto found =
+        std::ranges::find(parts, constantOf(subscript).value_or(-1), &Initializer::position);
+    value = found == parts.end() ? nullptr : (*found)->value();
+  }
+  // Floating-point arithmetic in an initializer raises no flag, and ignores the rounding mode.
+  const bool isPlain = value && (is<FloatConstant>(value) || isHarmless(value)) &&
+                       unqualified(value->type()) == unqualified(element->type());
+  return isPlain ? clone(value) : nullptr;
+}
+
 Expr* foldExpression(Expr* expr) {
   if (const auto* member = as<Member>(expr)) return foldMember(member);
-  if (auto* index = as<Index>(expr)) return foldIndex(index);
+  if (auto* index = as<Index>(expr)) {
+    Expr* value = foldLookUp(index);
+    return value ? value : foldIndex(index);
+  }
   if (auto* operation = as<Binary>(expr)) return foldBinary(operation);
   if (const auto* unary = as<Unary>(expr)) return foldUnary(unary);
   if (auto* conversion = as<Convert>(expr)) return foldConversion(conversion);

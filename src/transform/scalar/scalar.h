@@ -22,6 +22,11 @@ int removeDeadAssignments(Block* root);
 /// The three above, until nothing changes.
 int simplifyScalars(Block* root, Overlap overlap);
 
+/// Copies small records and arrays a member at a time, and gives each member of a local one a
+/// variable of its own, if its subscripts are all constants. Expressions must be free of side
+/// effects.
+int splitAggregates(Block* root);
+
 /// Gives each iteration its own copy of the scalars that carry nothing into or out of it.
 int privatizeScalars(Block* root);
 
@@ -33,5 +38,9 @@ bool countLoop(Loop* loop);
 
 /// Computes from the index each scalar that changes by the same amount in every iteration.
 int substituteInductions(For* loop);
+
+/// If each iteration exchanges pointers, as between the buffers of two time steps, repeats the body
+/// until they are back where they were. Each copy can then name its buffers directly.
+bool unrollRotation(For* loop);
 
 }  // namespace weft

@@ -11,6 +11,7 @@
 #include "ir/walk.h"
 #include "pass/report.h"
 #include "support/text.h"
+#include "transform/inline/call_order.h"
 #include "transform/inline/expand_memory_call.h"
 #include "transform/inline/inline_call.h"
 #include "transform/scalar/avoid_branches.h"
@@ -57,21 +58,6 @@ Obstacle unfollowed(const Goto* jump) {
           positionOf(jump)};
 }
 
-/// Whether C fixes the order between the call and everything else in its statement.
-bool isEvaluatedAlone(const Call* call) {
-  const Node* node = call;
-  while (is<Convert>(node->parent())) node = node->parent();
-  const auto* assign = as<Assign>(node->parent());
-  if (assign == nullptr) return !is<Expr>(node->parent());
-  const bool hasSteadyTarget =
-      findNode(assign->target(), [&](Node* part) {
-        return part != assign->target() && (isLoad(part) || is<Call>(part) ||
-                                            (variableOf(part) && variableOf(part)->isStatic() &&
-                                             isScalar(variableOf(part)->type())));
-      }) == nullptr;
-  return assign->value() == node && hasSteadyTarget && !is<Expr>(assign->parent());
-}
-
 class Sequencer {
  public:
   Sequencer(const Block* root, FileSet* files)
@@ -79,7 +65,8 @@ class Sequencer {
         b_(arena_),
         root_(root),
         files_(files),
-        changed_(changedVariables(root)) {}
+        changed_(changedVariables(root)),
+        escapes_(root) {}
 
   Statements lower(const Block* block) {
     Statements out;
@@ -344,37 +331,8 @@ class Sequencer {
                    ? target
                    : stored = Value(b_.let(out, "value", stored));
     }
-    store(target, stored, out);
+    out.push_back(b_.assign(target, stored));
     return result;
-  }
-
-  /// A small record is stored a member at a time, so that the members can live in scalars.
-  void store(Expr* target, Expr* stored, Statements& out) {
-    constexpr std::size_t kMostMembers = 4;
-    const auto* type = as<RecordType>(target->type());
-    const std::vector<Field*> fields =
-        type && !type->record()->isUnion() ? type->record()->fields() : std::vector<Field*>();
-    const auto* literal =
-        as<Aggregate>(is<Temporary>(stored) ? as<Temporary>(stored)->value() : stored);
-    const bool isSmall =
-        !fields.empty() && fields.size() <= kMostMembers &&
-        std::ranges::all_of(fields,
-                            [](const Field* field) { return is<FloatType>(field->type()); }) &&
-        (literal ? literal->initializers().size() == fields.size()
-                 : pathOf(stored).root != nullptr);
-    if (!isSmall) return out.push_back(b_.assign(target, stored));
-    const auto member = [&](Expr* record, Field* field) {
-      return Member::make(arena_, field->type(), clone(record), field);
-    };
-    Statements stores;
-    for (std::size_t at = 0; at < fields.size(); ++at) {
-      const Initializer* part = literal ? literal->initializers()[at] : nullptr;
-      Field* field = fields[part ? part->position() : at];
-      stores.push_back(
-          b_.assign(member(target, field),
-                    b_.let(out, field->name(), part ? part->value() : member(stored, field))));
-    }
-    append(out, stores);
   }
 
   static Obstacle unordered(const Node* node, const std::string& name) {
@@ -454,7 +412,7 @@ class Sequencer {
       throw Obstacle{format("it calls '{}', which is too large to inline", callee->name()), "",
                      positionOf(call)};
     }
-    if (!isEvaluatedAlone(call) && writesOutside(callee)) throw unordered(call, callee->name());
+    if (orderMatters(call, escapes_)) throw unordered(call, callee->name());
     for (Expr* argument : call->arguments()) argument->replaceWith(value(argument, out));
     if (Expr* result = inlineAsExpression(call)) return checkOwnParts(result), value(result, out);
 
@@ -480,6 +438,7 @@ class Sequencer {
   const Block* root_;
   FileSet* files_;
   VariableSet changed_;
+  Escapes escapes_;
   std::unordered_set<const Label*> labels_;
   std::vector<ActiveCall> calls_;
   std::size_t inlinedNodes_ = 0;

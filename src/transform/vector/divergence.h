@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/effects/effects.h"
+#include "analysis/polynomial.h"
 
 namespace weft {
 
@@ -11,7 +12,12 @@ class Divergence {
 
   bool varies(const Node* tree) const { return !isInvariant(tree, varying_); }
   bool varies(const Variable* variable) const { return varying_.contains(variable); }
-  /// Whether `node` is an If or a Loop whose condition varies.
+  /// `expr` as a polynomial that takes equal steps from one iteration to the next.
+  std::optional<Polynomial> progressionOf(const Expr* expr) const;
+  /// For a comparison of two such whose steps are small constants, the left side less the right.
+  std::optional<Polynomial> gapOf(const Expr* expr) const;
+
+  /// Whether `node` is a branch or a loop whose condition or bounds vary.
   bool diverges(const Node* node) const;
   /// The innermost such statement around `node`, or null.
   const Node* maskOf(const Node* node) const;

@@ -1,6 +1,5 @@
 #include "transform/vector/lane_expressions.h"
 
-#include "analysis/effects/library.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -12,10 +11,6 @@ namespace {
 
 using enum BinaryOp;
 
-Value reinterpret(Type* type, const Value& value) {
-  return value->type() == type ? value : Reinterpret::make(type->arena(), type, value);
-}
-
 Value complement(const Value& mask) {
   return Unary::make(mask->arena(), mask->type(), UnaryOp::Complement, mask);
 }
@@ -24,9 +19,24 @@ Value within(const Mask& mask, const Value& chosen) {
   return mask ? binary(BitAnd, *mask, chosen) : chosen;
 }
 
+/// Narrow integers are computed in lanes of 32 bits.
+Type* promoted(Type* type) {
+  return bitsOf(type) < 32 ? intType(type->arena()) : unqualified(type);
+}
+
 Type* widened(Type* type, std::int64_t lanes) {
   const auto* array = as<ArrayType>(type);
-  return array ? arrayOf(widened(array->element(), lanes), array->length()) : vectorOf(type, lanes);
+  if (array == nullptr) return vectorOf(promoted(type), lanes);
+  return ArrayType::make(type->arena(), widened(array->element(), lanes), array->length(),
+                         array->extent());
+}
+
+/// Cuts promoted lanes to the values of `type`.
+Value narrowed(const Value& value, const Type* type) {
+  const std::int64_t bits = bitsOf(type);
+  if (bits >= 32) return value;
+  if (!isSignedInteger(type)) return binary(BitAnd, value, (1 << bits) - 1);
+  return binary(ShiftRight, binary(ShiftLeft, value, 32 - bits), 32 - bits);
 }
 
 /// The host converts well only between widths that differ by a factor of two.
@@ -34,11 +44,7 @@ Value convertInSteps(const Value& value, Type* target) {
   const auto* type = cast<VectorType>(value->type());
   const std::int64_t from = bitsOf(type->element());
   const std::int64_t to = bitsOf(target);
-  if (is<FloatType>(type->element())) {
-    return convertInSteps(convert(vectorOf(intType(target->arena()), type->lanes()), value),
-                          target);
-  }
-  const bool isLastStep = is<FloatType>(target) ? from >= 32 : from <= 2 * to && to <= 2 * from;
+  const bool isLastStep = from <= 2 * to && to <= 2 * from;
   if (isLastStep) return convert(vectorOf(target, type->lanes()), value);
   Type* next = integerType(target->arena(), from < to ? 2 * from : from / 2, true);
   return convertInSteps(convert(vectorOf(next, type->lanes()), value), target);
@@ -71,6 +77,16 @@ Value divideByShared(const Value& dividend, const Value& divisor, Statements& ou
                reinterpret(dividend->type(), binary(BitXor, quotient, flips) - flips));
 }
 
+/// Whether `expr` may be skipped although its statement runs.
+bool isConditional(const Expr* expr) {
+  for (const Node* node = expr; is<Expr>(node); node = node->parent()) {
+    const auto* above = as<Expr>(node->parent());
+    const bool decides = is<Select>(above) || asBinary(above, And) || asBinary(above, Or);
+    if (decides && above->operands()[0] != node) return true;
+  }
+  return false;
+}
+
 bool isArithmetic(const Expr* expr) { return is<Binary>(expr) && is<FloatType>(expr->type()); }
 
 }  // namespace
@@ -86,33 +102,31 @@ LaneExpressions::LaneExpressions(const For* loop, const Divergence& divergence, 
       mathSetsErrno_(mathSetsErrno) {}
 
 bool LaneExpressions::isContiguous(const Expr* place, const Variable* index, bool isMasked) {
-  // Lane 0 may be off, and then nothing says that its address can be worked out.
+  // In a statement, some lane is on. In an expression none may be, and then nothing says that the
+  // address can be worked out.
   const bool hasPlainAddress =
-      is<FloatType>(place->type()) &&
-      std::ranges::all_of(place->operands(), [](const Expr* part) { return isHarmless(part); });
-  return strideOf(place, index, true) == Stride::Unit && (!isMasked || hasPlainAddress);
+      bitsOf(place->type()) >= 32 &&
+      (!isConditional(place) ||
+       std::ranges::all_of(place->operands(), [](const Expr* part) { return isHarmless(part); }));
+  return !isBoolean(place->type()) && !isBitField(place) &&
+         strideOf(place, index, true) == Stride::Unit && (!isMasked || hasPlainAddress);
 }
 
-bool LaneExpressions::supports(const Expr* expr) {
-  if (bitsOf(expr->type()) != 32 && bitsOf(expr->type()) != 64) {
-    // Narrow integers are only loaded and widened, or narrowed and stored.
-    const bool isStored =
-        is<Assign>(expr) || (is<Assign>(expr->parent()) && is<Convert, Index, Member>(expr));
-    return is<IntegerType>(expr->type()) && !isBoolean(expr->type()) &&
-           (isStored || (isMemoryAccess(expr) && is<Convert>(expr->parent())));
-  }
-  if (const auto* select = as<Select>(expr)) return select->whenTrue() != nullptr;
-  if (const auto* unary = as<Unary>(expr)) return unary->op() <= UnaryOp::Protect;
-  return is<VariableRef, Index, Member, Convert, Call, Assign>(expr) ||
-         (is<Binary>(expr) &&
-          (as<Binary>(expr)->op() <= Or || asBinary(expr, Min) || asBinary(expr, Max)));
-}
-
-Declare* LaneExpressions::declareWide(const Variable* variable) {
-  Variable* wide = wide_[variable] =
-      b_.variable(variable->name(), widened(variable->type(), lanes_));
+Statements LaneExpressions::declareWide(const Variable* variable) {
+  constexpr std::int64_t kLargestInitialized = 4096;
+  Type* type = widened(variable->type(), lanes_);
+  Variable* wide = wide_[variable] = b_.variable(variable->name(), type);
   // Lanes that stay off must hold no signalling NaN.
-  return b_.declare(wide, Aggregate::make(wide->arena(), wide->type(), {}));
+  if (bytesOf(type).value_or(INT64_MAX) <= kLargestInitialized)
+    return {b_.declare(wide, Aggregate::make(wide->arena(), type, {}))};
+  const std::function<Stmt*(const Value&)> clear = [&](const Value& place) -> Stmt* {
+    const auto* array = as<ArrayType>(place->type());
+    if (array == nullptr) return b_.assign(place, 0);
+    return b_.loop("at", 0,
+                   array->extent() ? toIndex(array->extent()) : b_.integer(array->length()),
+                   [&](const Value& at) { return Statements{clear(place[at])}; });
+  };
+  return {b_.declare(wide), clear(wide)};
 }
 
 Value LaneExpressions::any(const Value& mask) const {
@@ -134,11 +148,25 @@ std::optional<Value> LaneExpressions::widePlace(const Expr* place) const {
 
 void LaneExpressions::moveToLane(Node* tree, const Value& lane) const {
   substitute(tree, index_, first_ + lane);
-  for (Expr* part : collect<Expr>(tree)) {
-    const auto wide =
-        isScalar(part->type()) && isWithin(part, tree) ? widePlace(part) : std::nullopt;
-    if (wide) part->replaceWith((*wide)[lane]);
-  }
+  rewrite<Expr>(tree, [&](const Expr* part) -> Expr* {
+    const auto wide = isScalar(part->type()) ? widePlace(part) : std::nullopt;
+    if (!wide) return nullptr;
+    if (roleOf(part) == Role::Read) return convert(part->type(), (*wide)[lane]);
+    return (*wide)[lane];
+  });
+  rewrite<Assign>(tree, [&](const Assign* store) -> Expr* {
+    Type* type = unqualified(store->target()->type());
+    return type == store->type()
+               ? nullptr
+               : Assign::make(type->arena(), type, store->target(), convert(type, store->value()));
+  });
+}
+
+std::optional<Value> LaneExpressions::wholeVector(const Expr* place) const {
+  const bool isShared = std::ranges::none_of(pathOf(place).steps, [&](const Path::Step& step) {
+    return step.field || divergence_.varies(step.subscript);
+  });
+  return isShared ? widePlace(place) : std::nullopt;
 }
 
 Value LaneExpressions::inLane(const Expr* expr, const Value& lane) const {
@@ -158,23 +186,27 @@ Stmt* LaneExpressions::laneByLane(const Stmt* stmt, const Mask& mask) {
 }
 
 Value LaneExpressions::eachLane(const Expr* expr, const Mask& mask) const {
-  auto* lanes = Aggregate::make(expr->arena(), vectorOf(expr->type(), lanes_), {});
+  Type* type = promoted(expr->type());
+  // gcc 12 can put a vector of 32-bit integers together in memory, which stalls its next use.
+  Type* carrier = bitsOf(type) == 32 ? FloatType::make(expr->arena(), "float", 32) : type;
+  auto* lanes = Aggregate::make(expr->arena(), vectorOf(carrier, lanes_), {});
   for (std::int64_t lane = 0; lane < lanes_; ++lane) {
-    const Value value = inLane(expr, b_.integer(lane));
-    lanes->addToInitializers(
-        Initializer::make(expr->arena(), lane, mask ? choose((*mask)[lane], value, 0) : value));
+    const Value value = convert(type, inLane(expr, b_.integer(lane)));
+    lanes->addToInitializers(Initializer::make(
+        expr->arena(), lane, reinterpret(carrier, mask ? choose((*mask)[lane], value, 0) : value)));
   }
-  return lanes;
+  return reinterpret(vectorOf(type, lanes_), lanes);
 }
 
-Value LaneExpressions::progression(const Expr* expr, const Polynomial& slope) const {
-  Type* type = vectorOf(expr->type(), lanes_);
-  auto* steps = Aggregate::make(expr->arena(), type, {});
+Value LaneExpressions::progression(const Value& start, const Polynomial& slope) const {
+  Arena& arena = start->arena();
+  Type* type = vectorOf(start->type(), lanes_);
+  auto* steps = Aggregate::make(arena, type, {});
   for (std::int64_t lane = 0; lane < lanes_; ++lane) {
-    steps->addToInitializers(Initializer::make(
-        expr->arena(), lane, convert(expr->type(), (slope * lane).toValue(expr->arena()))));
+    steps->addToInitializers(
+        Initializer::make(arena, lane, convert(start->type(), (slope * lane).toValue(arena))));
   }
-  return splat(type, inLane(expr, b_.integer(0))) + steps;
+  return splat(type, start) + steps;
 }
 
 Value LaneExpressions::fitted(const Value& mask, Type* vector) const {
@@ -195,29 +227,21 @@ Value LaneExpressions::quieted(const Value& value, const Mask& mask) const {
 }
 
 Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
-  Type* type = vectorOf(expr->type(), lanes_);
+  Type* type = vectorOf(promoted(expr->type()), lanes_);
   if (!divergence_.varies(expr)) {
-    const bool isGuarded = !mask || isHarmless(expr) || is<Stmt>(expr->parent()) ||
-                           !findNode(enclosing<Stmt>(expr), [&](Node* above) {
-                             return (is<Select>(above) || asBinary(as<Expr>(above), And) ||
-                                     asBinary(as<Expr>(above), Or)) &&
-                                    isWithin(expr, above);
-                           });
-    return splat(type, isGuarded ? Value(expr) : choose(any(*mask), expr, 0));
+    const bool isGuarded = !mask || isHarmless(expr) || !isConditional(expr);
+    return splat(type,
+                 convert(laneOf(type), isGuarded ? Value(expr) : choose(any(*mask), expr, 0)));
   }
-  if (const auto wide = widePlace(expr)) return *wide;
-  if (const auto sum = polynomialOf(expr)) {
-    const Polynomial slope = sum->coefficientOf(index_);
-    const auto isSteady = [&](const Variable* variable) {
-      return variable == index_ || !divergence_.varies(variable);
-    };
-    if (!slope.mentions(index_) && std::ranges::all_of(sum->variables(), isSteady))
-      return progression(expr, slope);
-  }
+  if (const auto wide = wholeVector(expr)) return *wide;
+  if (const auto sum = divergence_.progressionOf(expr))
+    return progression(convert(laneOf(type), inLane(expr, b_.integer(0))),
+                       sum->coefficientOf(index_));
   if (isMemoryAccess(expr)) {
-    if (!isContiguous(expr, index_, mask.has_value())) return eachLane(expr, mask);
+    if (widePlace(expr) || !isContiguous(expr, index_, mask.has_value()))
+      return eachLane(expr, mask);
     const Value first = inLane(expr, b_.integer(0));
-    if (!mask) return lanesFrom(first, lanes_);
+    if (!mask) return convertInSteps(lanesFrom(first, lanes_), laneOf(type));
     return b_.intrinsic(IntrinsicOp::MaskedLoad, type,
                         {addressOf(first), fitted(*mask, type), Value(0).typed(type)});
   }
@@ -225,14 +249,15 @@ Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
   if (const auto* e = as<Call>(expr)) return call(e, mask, out);
   if (const auto* e = as<Select>(expr)) return selection(e, mask, out);
   if (const auto* e = as<Binary>(expr); e && (e->op() < Less || e->op() >= Min))
-    return operation(e, mask, out);
-  if (const auto* e = as<Unary>(expr); e && e->op() != UnaryOp::Not) {
-    return Unary::make(expr->arena(), type, e->op(), vector(e->operand(), mask, out));
-  }
+    return narrowed(operation(e, mask, out), e->type());
+  if (const auto* e = as<Unary>(expr); e && e->op() != UnaryOp::Not)
+    return narrowed(Unary::make(expr->arena(), type, e->op(), vector(e->operand(), mask, out)),
+                    e->type());
   return convert(type, binary(BitAnd, condition(expr, mask, out), 1));
 }
 
 Value LaneExpressions::operation(const Binary* expr, const Mask& mask, Statements& out) {
+  if (expr->op() > Max) return eachLane(expr, mask);
   const bool isInteger = is<IntegerType>(expr->type());
   if (isInteger && (expr->op() == Divide || expr->op() == Remainder) &&
       constantOf(expr->right()).value_or(0) <= 0) {
@@ -256,34 +281,20 @@ Value LaneExpressions::operation(const Binary* expr, const Mask& mask, Statement
 }
 
 Value LaneExpressions::conversion(const Convert* expr, const Mask& mask, Statements& out) {
-  const bool isNarrow = bitsOf(expr->operand()->type()) < 32 || bitsOf(expr->type()) < 32;
-  const bool isContiguous = !mask && (!isMemoryAccess(expr->operand()) ||
-                                      strideOf(expr->operand(), index_, true) == Stride::Unit);
-  if (isNarrow && !isContiguous) return eachLane(expr, mask);
+  Type* type = vectorOf(promoted(expr->type()), lanes_);
+  if (isBoolean(expr->type()))
+    return convert(type, binary(BitAnd, condition(expr->operand(), mask, out), 1));
   const Value operand = vector(expr->operand(), mask, out);
   const bool canRaise = is<FloatType>(expr->type()) || is<FloatType>(expr->operand()->type());
-  if (isNarrow) return convertInSteps(operand, expr->type());
-  return convert(vectorOf(expr->type(), lanes_), canRaise ? zeroed(operand, mask) : operand);
-}
-
-Value LaneExpressions::call(const Call* expr, const Mask& mask, Statements& out) {
-  if (!isMathCall(expr, "sqrt") && !isMathCall(expr, "fabs")) return eachLane(expr, mask);
-  const Value operand = vector(expr->arguments()[0], mask, out);
-  Type* type = operand->type();
-  if (isMathCall(expr, "fabs")) {
-    const Value magnitude = splat(maskFor(type), INT64_MAX >> (64 - bitsOf(expr->type())));
-    return reinterpret(type, binary(BitAnd, reinterpret(maskFor(type), operand), magnitude));
-  }
-  const Value root =
-      b_.let(out, "root", b_.intrinsic(IntrinsicOp::SquareRoot, type, {zeroed(operand, mask)}));
-  // The library sets errno for the lanes that went wrong.
-  if (mathSetsErrno_)
-    out.push_back(b_.when(any(unequal(root, root)), {b_.assign(root, eachLane(expr, mask))}));
-  return root;
+  return narrowed(convert(type, canRaise ? zeroed(operand, mask) : operand), expr->type());
 }
 
 Value LaneExpressions::selection(const Select* expr, const Mask& mask, Statements& out) {
   if (const auto extreme = asExtreme(expr)) {
+    if (is<IntegerType>(expr->type())) {
+      const Value first = vector(std::get<1>(*extreme), mask, out);
+      return binary(std::get<0>(*extreme), first, vector(std::get<2>(*extreme), mask, out));
+    }
     const auto& [op, left, right] = *extreme;
     const Value first = zeroed(vector(left, mask, out), mask);
     return binary(op, first, zeroed(vector(right, mask, out), mask));
@@ -308,6 +319,13 @@ Value LaneExpressions::condition(Expr* expr, const Mask& mask, Statements& out) 
   if (const auto* negation = as<Unary>(expr); negation && negation->op() == UnaryOp::Not) {
     return within(mask, complement(condition(negation->operand(), mask, out)));
   }
+  if (const auto gap = test ? divergence_.gapOf(test) : std::nullopt) {
+    // A gap this wide decides for all lanes alike, so the comparison fits any lane.
+    constexpr std::int64_t kWide = 1 << 20;
+    const Value start = substituted(gap->toValue(expr->arena()), index_, first_);
+    const Value clamped = convert(laneOf(maskType_), maximum(minimum(start, kWide), -kWide));
+    return within(mask, binary(test->op(), progression(clamped, gap->coefficientOf(index_)), 0));
+  }
   if (!divergence_.varies(expr) && !is<IntegerType>(expr->type())) expr = unequal(expr, 0);
   if (test == nullptr || !isComparison(test->op())) {
     return within(mask, convert(maskType_, unequal(vector(expr, mask, out), 0)));
@@ -324,15 +342,16 @@ Value LaneExpressions::condition(Expr* expr, const Mask& mask, Statements& out) 
 void LaneExpressions::assign(Expr* target, Expr* value, const Mask& mask, bool keepsOtherLanes,
                              Statements& out) {
   const Value result = vector(value, mask, out);
-  if (const auto wide = widePlace(target)) {
+  if (const auto wide = wholeVector(target)) {
     const bool blends = mask && keepsOtherLanes;
     out.push_back(b_.assign(*wide, blends
                                        ? Select::make(value->arena(), result->type(),
                                                       fitted(*mask, result->type()), result, *wide)
                                        : result.get()));
-  } else if (isContiguous(target, index_, mask.has_value())) {
+  } else if (!widePlace(target) && isContiguous(target, index_, mask.has_value())) {
     const Value first = inLane(target, b_.integer(0));
-    out.push_back(!mask ? b_.assign(lanesFrom(first, lanes_), result)
+    out.push_back(!mask ? b_.assign(lanesFrom(first, lanes_),
+                                    convertInSteps(result, unqualified(target->type())))
                         : b_.evaluate(b_.intrinsic(
                               IntrinsicOp::MaskedStore, VoidType::make(target->arena()),
                               {addressOf(first), fitted(*mask, result->type()), result})));

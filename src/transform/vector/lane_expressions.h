@@ -21,14 +21,14 @@ class LaneExpressions {
   LaneExpressions(const For* loop, const Divergence& divergence, const Value& first, Type* widest,
                   bool mathSetsErrno);
 
-  /// Whether a varying expression has a vector form.
-  static bool supports(const Expr* expr);
+  /// Whether a call of the library has a vector form. Any other is made for each lane in turn.
+  static bool hasVectorForm(const Call* call);
 
   /// Whether the lanes of `place` can be loaded or stored at once.
   static bool isContiguous(const Expr* place, const Variable* index, bool isMasked);
 
   /// Declares the vector counterpart of a varying scalar or array.
-  Declare* declareWide(const Variable* variable);
+  Statements declareWide(const Variable* variable);
 
   // These append to `out` what must run first.
   Value vector(Expr* expr, const Mask& mask, Statements& out);
@@ -46,8 +46,10 @@ class LaneExpressions {
   Value inLane(const Expr* expr, const Value& lane) const;
   void moveToLane(Node* tree, const Value& lane) const;
   std::optional<Value> widePlace(const Expr* place) const;
+  /// The same, if all lanes choose the same element.
+  std::optional<Value> wholeVector(const Expr* place) const;
   Value eachLane(const Expr* expr, const Mask& mask) const;
-  Value progression(const Expr* expr, const Polynomial& slope) const;
+  Value progression(const Value& start, const Polynomial& slope) const;
   Value operation(const Binary* binary, const Mask& mask, Statements& out);
   Value conversion(const Convert* convert, const Mask& mask, Statements& out);
   Value call(const Call* call, const Mask& mask, Statements& out);

@@ -1,6 +1,5 @@
 #include "transform/vector/lanes.h"
 
-#include "analysis/effects/library.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -13,64 +12,6 @@ namespace weft {
 namespace {
 
 constexpr std::int64_t kMostVectorsInFlight = 4;
-constexpr std::int64_t kLargestLocalArray = 1024;
-
-const Stmt* topLevelOf(const Node* node, const For* loop) {
-  while (node != nullptr && node->parent() != loop->body()) node = node->parent();
-  return as<Stmt>(node);
-}
-
-/// The top-level statements that must run lane by lane. Nothing if even that is not enough.
-std::optional<std::vector<const Stmt*>> serialStatements(const For* loop,
-                                                         Dependences& dependences) {
-  std::vector<const Stmt*> serial;
-  for (const Dependence& dependence : dependences.all()) {
-    if (!dependence.isCarriedByRoot()) continue;
-    const Stmt* from = topLevelOf(dependence.source->statement, loop);
-    const Stmt* to = topLevelOf(dependence.sink->statement, loop);
-    if (from == to ? holds<For, Loop, Declare>(from) : dependence.source > dependence.sink)
-      return std::nullopt;
-    if (from == to && !contains(serial, from)) serial.push_back(from);
-  }
-  return serial;
-}
-
-bool isWidenable(const Type* type) {
-  if (bytesOf(type).value_or(INT64_MAX) > kLargestLocalArray) return false;
-  while (is<ArrayType>(type)) type = elementOf(type);
-  return bitsOf(type) == 32 || bitsOf(type) == 64;
-}
-
-bool isSupported(const Node* node, const For* loop, const Divergence& divergence) {
-  if (const auto* inner = as<For>(node);
-      inner && (divergence.varies(inner->lower()) || divergence.varies(inner->upper())))
-    return false;
-  if (const auto* variable = as<Variable>(node)) {
-    const auto* declare = as<Declare>(variable->parent());
-    const bool isInitializedArray = declare && declare->value() && !isScalar(variable->type());
-    return !divergence.varies(variable) || (isWidenable(variable->type()) && !isInitializedArray);
-  }
-  const auto* expr = as<Expr>(node);
-  if (expr != nullptr && !divergence.varies(expr) && !is<Assign>(expr)) return true;
-  if (expr != nullptr && !LaneExpressions::supports(expr)) return false;
-  if (isMemoryAccess(node)) {
-    // Addresses are worked out one lane at a time, except within a local array.
-    const Path path = pathOf(expr);
-    return !isWithin(path.root, loop) ||
-           std::ranges::none_of(path.steps, [&](const Path::Step& step) {
-             return step.field || divergence.varies(step.subscript);
-           });
-  }
-  if (const auto* assign = as<Assign>(node);
-      assign && variableOf(assign->target()) && !isWithin(variableOf(assign->target()), loop))
-    return false;
-  bool all = true;
-  forEachChild(node, [&](Node* child) {
-    all = all && ((is<Call>(node) && child == as<Call>(node)->callee()) ||
-                  isSupported(child, loop, divergence));
-  });
-  return all;
-}
 
 class Vectorizer {
  public:
@@ -83,38 +24,52 @@ class Vectorizer {
     walk(loop_->body(), [&](Node* node) {
       const auto* expr = as<Expr>(node);
       if (expr == nullptr) return true;
+      if (is<For>(expr->parent()) || divergence_.gapOf(expr)) return false;
+
       if (bitsOf(expr->type()) == 64 && divergence_.varies(expr))
         widest = indexType(loop_->arena());
-      return !isMemoryAccess(expr) && !polynomialOf(expr);
+      return !isMemoryAccess(expr) && !divergence_.progressionOf(expr);
     });
     return widest;
   }
 
   /// Several vectors at once hide the latency of a recurrence, as long as they fit the registers.
   std::int64_t vectorsInFlight(const Machine* machine) const {
+    // A long body has enough to do meanwhile, and copies of it are slow to compile.
+    constexpr std::size_t kLongBody = 700;
+    if (collect<Expr>(loop_).size() > kLongBody) return 1;
     std::int64_t live = 1;
     for (const Stmt* inner : collect<Stmt>(loop_->body())) {
       if (!is<For, Loop>(inner)) continue;
       live = std::max<std::int64_t>(
           live, 1 + std::ranges::count_if(freeVariables(inner), [&](const Variable* variable) {
-                  return variable != loop_->index() && divergence_.varies(variable);
+                  return variable != loop_->index() && isScalar(variable->type()) &&
+                         divergence_.varies(variable);
                 }));
     }
     return std::clamp<std::int64_t>(machine->vectorRegisters() * 7 / 8 / live, 1,
                                     kMostVectorsInFlight);
   }
 
-  Statements run(const Value& first, Type* widest, std::int64_t copies, bool mathSetsErrno) {
+  /// The code for `copies` vectors from iteration `first`. With `isLast`, those may overrun the
+  /// loop.
+  Statements run(const Value& first, Type* widest, std::int64_t copies, bool isLast,
+                 bool mathSetsErrno) {
+    const std::int64_t lanes = cast<VectorType>(widest)->lanes();
+    first_ = first;
+    width_ = lanes * copies;
+    copies_.clear();
+    Statements out;
+    Masks masks(copies);
     for (std::int64_t copy = 0; copy < copies; ++copy) {
-      copies_.emplace_back(loop_, divergence_, first + copy * cast<VectorType>(widest)->lanes(),
-                           widest, mathSetsErrno);
+      copies_.emplace_back(loop_, divergence_, first + copy * lanes, widest, mathSetsErrno);
+      if (!isLast) continue;
+      Variable* end = b_.let(out, "end", loop_->upper());
+      masks[copy] = b_.let(out, "mask",
+                           copies_[copy].condition(less(loop_->index(), end), std::nullopt, out));
     }
-    const Block* body = b_.block(block(loop_->body(), Masks(copies)));
-    for (VariableRef* use : collect<VariableRef>(body)) {
-      if (uniform_.contains(use->variable()))
-        use->setVariable(cast<Variable>(uniform_[use->variable()]));
-    }
-    return body->statements();
+    std::ranges::copy(block(loop_->body(), masks), std::back_inserter(out));
+    return out;
   }
 
  private:
@@ -123,6 +78,12 @@ class Vectorizer {
   Statements block(const Block* body, const Masks& masks) {
     Statements out;
     for (Stmt* stmt : body->statements()) add(stmt, masks, out);
+    for (const Stmt* stmt : out) {
+      for (VariableRef* use : collect<VariableRef>(stmt)) {
+        if (uniform_.contains(use->variable()))
+          use->setVariable(cast<Variable>(uniform_[use->variable()]));
+      }
+    }
     return out;
   }
 
@@ -130,9 +91,11 @@ class Vectorizer {
     const auto* declare = as<Declare>(stmt);
     const Assign* assign = assignmentOf(stmt);
     if (contains(serial_, stmt)) {
-      for (LaneExpressions& copy : copies_) out.push_back(copy.laneByLane(stmt, std::nullopt));
+      for (std::size_t at = 0; at < copies_.size(); ++at)
+        out.push_back(copies_[at].laneByLane(stmt, masks[at]));
     } else if (declare && divergence_.varies(declare->variable())) {
-      for (LaneExpressions& copy : copies_) out.push_back(copy.declareWide(declare->variable()));
+      for (LaneExpressions& copy : copies_)
+        std::ranges::copy(copy.declareWide(declare->variable()), std::back_inserter(out));
       if (declare->value())
         addAssignment(Value(declare->variable()), declare->value(), masks, false, out);
     } else if (assign && divergence_.varies(assign->target())) {
@@ -140,12 +103,15 @@ class Vectorizer {
           divergence_.maskOf(stmt) != divergence_.maskOf(pathOf(assign->target()).root);
       addAssignment(assign->target(), assign->value(), masks, keepsOtherLanes, out);
     } else if (!divergence_.diverges(stmt)) {
+      for (const Variable* local : collect<Variable>(stmt)) uniform_.erase(local);
       auto* copy = cast<Stmt>(cloneNode(stmt, uniform_));
       for (Block* inner : stmt->blocks())
         as<Block>(uniform_[inner])->setStatements(block(inner, masks));
       out.push_back(copy);
     } else if (const auto* branch = as<If>(stmt)) {
       addBranch(branch, masks, out);
+    } else if (const auto* inner = as<For>(stmt)) {
+      addSlidingLoop(inner, masks, out);
     } else {
       addLoop(cast<Loop>(stmt), masks, out);
     }
@@ -181,6 +147,43 @@ class Vectorizer {
     }
   }
 
+  /// The iterations that all lanes have need no mask. Those before and after them do.
+  void addSlidingLoop(const For* inner, const Masks& masks, Statements& out) {
+    const Constraints bounds = slidingBoundsOf(inner, loop_).value();
+    Variable* index = loop_->index();
+    const auto across = [&](bool isCommon) {
+      Constraints corner = bounds;
+      for (Polynomial& bound : corner) {
+        const bool isFirst = (bound.slopeOf(index) > 0) == isCommon;
+        bound = bound.with(index, Polynomial(index) + (isFirst ? 0 : width_ - 1));
+      }
+      const Interval range = boundsOf(inner->index(), corner).value();
+      return Interval{substituted(range.lower, index, first_),
+                      substituted(range.upper, index, first_)};
+    };
+    const Interval common = across(true);
+    const Interval all = across(false);
+    const auto addPart = [&](const Value& lower, const Value& upper, bool isMasked) {
+      For* part = b_.loop(b_.variable(inner->index()->name()), lower, upper, {});
+      uniform_[inner->index()] = part->index();
+      Statements body;
+      Masks active = masks;
+      for (std::size_t at = 0; isMasked && at < copies_.size(); ++at)
+        active[at] = b_.let(
+            body, "mask", copies_[at].condition(allHold(bounds, index->arena()), masks[at], body));
+      const Statements work = block(inner->body(), active);
+      if (isMasked) body.push_back(b_.when(anyOf(active), work));
+      part->body()->setStatements(isMasked ? body : work);
+      substitute(part, inner->index(), part->index());
+      out.push_back(part);
+    };
+    if (divergence_.varies(inner->lower()))
+      addPart(all.lower, minimum(common.lower, all.upper), true);
+    addPart(common.lower, common.upper, false);
+    if (divergence_.varies(inner->upper()))
+      addPart(maximum(common.lower, common.upper), all.upper, true);
+  }
+
   void addLoop(const Loop* loop, const Masks& masks, Statements& out) {
     Masks running;
     for (std::size_t at = 0; at < copies_.size(); ++at) {
@@ -202,57 +205,36 @@ class Vectorizer {
   Divergence divergence_;
   std::vector<const Stmt*> serial_;
   std::vector<LaneExpressions> copies_;
+  Value first_ = 0;
+  std::int64_t width_ = 0;
   /// The copies of the variables and loops that all lanes share.
   Remapping uniform_;
 };
 
 }  // namespace
 
-std::optional<LaneCosts> laneCostsOf(const For* loop, Dependences& dependences) {
-  const auto serial = serialStatements(loop, dependences);
-  const Divergence divergence(loop);
-  if (!serial || !std::ranges::all_of(loop->body()->statements(), [&](const Stmt* stmt) {
-        return contains(*serial, stmt) || isSupported(stmt, loop, divergence);
-      })) {
-    return std::nullopt;
-  }
-  LaneCosts costs;
-  for (const Stmt* inner : collect<Stmt>(loop)) {
-    if (!is<For, Loop>(inner) || depthOf(inner) > 1) continue;
-    costs.operations += operationsIn(inner->blocks()[0]);
-    walk(inner->blocks()[0], [&](Node* node) {
-      if (!is<Expr>(node) || !divergence.varies(node)) return;
-      const auto math = is<Call>(node) ? mathFunctionOf(as<Call>(node)) : std::nullopt;
-      if (math && !isOneOf(math->name, {"sqrt", "fabs"})) costs.calls += 2 * math->cycles;
-      const bool isScattered =
-          isMemoryAccess(node) && !isWithin(pathOf(as<Expr>(node)).root, loop) &&
-          !LaneExpressions::isContiguous(as<Expr>(node), loop->index(), divergence.maskOf(node));
-      if (!isScattered) return;
-      // Each lane works out its own address, after taking its subscript out of a vector.
-      const std::int64_t addressing = operationsIn(node) - 1;
-      const bool needsExtracting =
-          std::ranges::any_of(freeVariables(node), [&](const Variable* variable) {
-            return variable != loop->index() && divergence.varies(variable);
-          });
-      costs.operations -= addressing;
-      costs.scattered += 1 + addressing + (needsExtracting ? 2 : 0);
-    });
-  }
-  return costs;
-}
-
-For* vectorizeLanes(For* loop, DependenceSolver& solver, const Machine* machine,
-                    bool mathSetsErrno) {
-  Dependences dependences(loop, solver);
-  const bool isScattered = laneCostsOf(loop, dependences).value().scattered > 0;
-  Vectorizer vectorizer(loop, serialStatements(loop, dependences).value());
+For* vectorizeLanes(For* loop, const LanePlan& plan, const Machine* machine, bool mathSetsErrno) {
+  Vectorizer vectorizer(loop, plan.serial);
   Type* element = vectorizer.widestType();
   const std::int64_t lanes = machine->vectorBytes() * 8 / bitsOf(element);
+  const bool isScattered = 20 * plan.scattered > plan.operations;
+  // Two threads should each get a strip.
+  const std::int64_t room = constantOf(tripsOf(loop)).value_or(INT64_MAX) / (2 * lanes);
   const std::int64_t copies =
-      std::min(vectorizer.vectorsInFlight(machine),
-               isScattered ? std::max<std::int64_t>(8 / lanes, 1) : kMostVectorsInFlight);
-  return inWholeStrips(loop, lanes * copies, [&](const Value& first) {
-    return vectorizer.run(first, vectorOf(element, lanes), copies, mathSetsErrno);
+      std::max<std::int64_t>(std::min({vectorizer.vectorsInFlight(machine),
+                                       isScattered ? 8 / lanes : kMostVectorsInFlight, room}),
+                             1);
+  const auto vectors = [&](const Value& first, std::int64_t count, bool isLast) {
+    return vectorizer.run(first, vectorOf(element, lanes), count, isLast, mathSetsErrno);
+  };
+  const auto whole = [&](const Value& first) { return vectors(first, copies, false); };
+  // Iterations with loops of their own are too long to leave the last few without vectors.
+  if (depthOf(loop) == 1 || !isHarmless(loop->upper()))
+    return inWholeStrips(loop, lanes * copies, whole);
+  return inWholeStrips(loop, lanes * copies, whole, [&](const Value& first) {
+    return Statements{Builder(loop).loop(
+        "vector", 0, ceilDivide(Value(loop->upper()) - first, lanes),
+        [&](const Value& number) { return vectors(first + number * lanes, 1, true); })};
   });
 }
 
