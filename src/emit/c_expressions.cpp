@@ -380,6 +380,7 @@ CPrinter::Printed CPrinter::intrinsic(const Intrinsic* intrinsic) {
               kPostfix};
     case IntrinsicOp::MaskedLoad:
       return applied(vectorHelper("load", intrinsic->type()), arguments);
+    case IntrinsicOp::Gather: return applied(vectorHelper("gather", intrinsic->type()), arguments);
     case IntrinsicOp::MaskedStore:
       return applied(vectorHelper("store", arguments[2]->type()), arguments);
     case IntrinsicOp::Worker: break;

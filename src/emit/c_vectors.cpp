@@ -38,22 +38,31 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
     return {"defined __AVX__ && !defined __clang__",
             format("return __builtin_ia32_roundp{}{}(a, {});", kind, width, mode)};
   }
+  const auto seenAs = [&](const char* lane, char name) {
+    return format("({} __attribute__((vector_size({})))){}", lane, bytes, name);
+  };
+  const char* real = kind == 'd' ? "double" : "float";
+  const std::string mask = seenAs(kind == 'd' ? "long long" : "int", 'm');
+  const std::string value = seenAs(real, 'a');
+  const std::string bits =
+      format("__builtin_ia32_cvt{}2mask512({})", kind == 'd' ? 'q' : 'd', mask);
+  if (operation == "gather" && type->lanes() >= 4) {
+    return {
+        bytes == 64 ? condition : "defined __AVX2__ && !defined __clang__",
+        format(
+            "return (__typeof__(a))__builtin_ia32_gathersiv{}{}f({}, (const void *)p, at, {}, {});",
+            type->lanes(), kind, value, bytes == 64 ? bits : seenAs(real, 'm'),
+            bytes / type->lanes())};
+  }
   if (isOneOf(operation, {"load", "store"})) {
-    const auto seenAs = [&](const char* lane, char name) {
-      return format("({} __attribute__((vector_size({})))){}", lane, bytes, name);
-    };
-    const std::string mask = seenAs(kind == 'd' ? "long long" : "int", 'm');
-    const std::string value = seenAs(kind == 'd' ? "double" : "float", 'a');
     const bool loads = operation == "load";
     const char* result = loads ? "return (__typeof__(a))" : "";
     if (bytes < 64)
       return {"defined __AVX__ && !defined __clang__",
               format("{}__builtin_ia32_mask{}p{}{}((void *)p, {}{});", result, operation, kind,
                      width, mask, loads ? "" : ", " + value)};
-    return {
-        condition,
-        format("{}__builtin_ia32_{}up{}512_mask((void *)p, {}, __builtin_ia32_cvt{}2mask512({}));",
-               result, operation, kind, value, kind == 'd' ? 'q' : 'd', mask)};
+    return {condition, format("{}__builtin_ia32_{}up{}512_mask((void *)p, {}, {});", result,
+                              operation, kind, value, bits)};
   }
   if (operation != "any") return {};
   const char* lane = bytes == 64 ? "int" : "float";
@@ -105,6 +114,11 @@ std::string CPrinter::vectorHelper(std::string_view operation, Type* vector) {
     parameters = format("const {} *p, {} m, {} a", baseType(elementOf(vector)),
                         vectorName(maskFor(vector)), type);
     body = format("{} if (m[l]) a[l] = p[l]; return a;", eachLane);
+  } else if (operation == "gather") {
+    const std::string positions = vectorName(vectorOf(intType(vector->arena()), lanes));
+    parameters = format("const {} *p, {} at, {} m, {} a", baseType(elementOf(vector)), positions,
+                        vectorName(maskFor(vector)), type);
+    body = format("{} if (m[l]) a[l] = p[at[l]]; return a;", eachLane);
   } else if (operation == "store") {
     result = "void";
     parameters =

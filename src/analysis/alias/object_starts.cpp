@@ -25,9 +25,11 @@ bool isCalledFromOutside(const Function* function) {
          !function->type()->hasPrototype();
 }
 
-/// The variable or member that `place` is.
-const Symbol* cellOf(const Expr* place) {
+/// The variable or member that `place` is. All elements of one type share a cell, which is that
+/// type.
+const Node* cellOf(const Expr* place) {
   if (const auto* member = as<Member>(place)) return member->field();
+  if (is<Index>(place)) return unqualified(place->type());
   return variableOf(place);
 }
 
@@ -35,6 +37,7 @@ const Symbol* cellOf(const Expr* place) {
 
 ObjectStarts::ObjectStarts(const Unit* unit) : escapes_(unit->parent()) {
   walk(unit->parent(), [&](Node* node) { record(node); });
+  unknown_.erase(nullptr);
 }
 
 void ObjectStarts::expose(const Type* type) {
@@ -45,6 +48,7 @@ void ObjectStarts::expose(const Type* type) {
              named && unknown_.insert(named->record()).second) {
     for (const Field* field : named->record()->fields()) expose(field->type());
   } else if (elementOf(type) != nullptr) {
+    unknown_.insert(unqualified(elementOf(type)));
     expose(elementOf(type));
   }
 }
@@ -54,13 +58,17 @@ void ObjectStarts::record(const Node* node) {
     values_[cellOf(assign->target())].push_back(assign->value());
     if (assign->op() != BinaryOp::None) unknown_.insert(cellOf(assign->target()));
   } else if (const auto* address = as<AddressOf>(node)) {
-    unknown_.insert(cellOf(address->place()));
+    // It can now be reached as an element too.
+    if (!is<Index>(address->place()))
+      unknown_.insert({cellOf(address->place()), unqualified(address->place()->type())});
   } else if (const auto* result = as<Return>(node); result && result->value()) {
     values_[enclosing<Function>(node)].push_back(result->value());
   } else if (const auto* part = as<Initializer>(node);
              part && is<RecordType>(as<Expr>(node->parent())->type())) {
     const Record* owner = as<RecordType>(as<Expr>(node->parent())->type())->record();
     values_[owner->fields().at(part->position())].push_back(part->value());
+  } else if (const auto* element = as<Initializer>(node)) {
+    values_[unqualified(element->value()->type())].push_back(element->value());
   } else if (const auto* call = as<Call>(node)) {
     recordCall(call);
   } else if (const auto* conversion = as<Convert>(node)) {
@@ -117,6 +125,36 @@ bool ObjectStarts::isReachable(const Variable* variable) const {
          findNote(variable, kDescribedNote) || escapes_.hasAddressTaken(variable);
 }
 
+std::optional<std::int64_t> ObjectStarts::constantIn(const Variable* variable, int depth) const {
+  constexpr int kLongestChain = 8;
+  if (variable == nullptr || depth > kLongestChain || !is<IntegerType>(variable->type()) ||
+      variable->type()->isVolatile() || variable->isSpecial() || isReachable(variable) ||
+      unknown_.contains(variable) || unknown_.contains(variable->parent()) ||
+      is<For>(variable->parent()))
+    return std::nullopt;
+  const auto stored = values_.find(variable);
+  std::vector<const Expr*> values;
+  if (stored != values_.end()) values = stored->second;
+  if (variable->isStatic()) {
+    if (variable->initializer() == nullptr) return std::nullopt;
+    values.push_back(variable->initializer());
+  } else if (const auto* declare = as<Declare>(variable->parent()); declare && declare->value()) {
+    values.push_back(declare->value());
+  }
+  std::optional<std::int64_t> common;
+  for (const Expr* value : values) {
+    while (is<Convert>(value) && is<IntegerType>(value->type()) && !isBoolean(value->type()))
+      value = as<Convert>(value)->operand();
+    const auto each =
+        is<IntConstant>(value) ? constantOf(value) : constantIn(variableOf(value), depth + 1);
+    // No conversion changes a number this small.
+    if (!each || *each < 0 || *each > kLargestConstant || each != common.value_or(*each))
+      return std::nullopt;
+    common = each;
+  }
+  return common;
+}
+
 bool ObjectStarts::isStart(const Expr* pointer) const {
   std::unordered_set<const Node*> assumed;
   return isStart(pointer, assumed);
@@ -133,7 +171,7 @@ bool ObjectStarts::isStart(const Expr* pointer, std::unordered_set<const Node*>&
   if (const auto* assign = as<Assign>(pointer))
     return assign->op() == BinaryOp::None && holds(assign->value());
 
-  const Symbol* cell = is<Call>(pointer) ? calleeOf(as<Call>(pointer)) : cellOf(pointer);
+  const Node* cell = is<Call>(pointer) ? calleeOf(as<Call>(pointer)) : cellOf(pointer);
   if (cell == nullptr || !is<PointerType>(pointer->type())) return false;
   if (!assumed.insert(cell).second) return true;
   if (const auto* function = as<Function>(cell)) {

@@ -79,7 +79,23 @@ struct Subtraction {
   }
 };
 
-std::vector<Constraints> coversOf(const Access& read, const std::vector<const Access*>& accesses) {
+/// A subscript that is not affine may be anything within a declared length.
+std::optional<Access> withUnknownSubscripts(Access access) {
+  for (std::size_t at = 0; at < access.subscripts.size(); ++at) {
+    if (access.subscripts[at]) continue;
+    const auto* array = as<ArrayType>(access.path.steps[at].container);
+    if (array == nullptr || array->length() <= 1) return std::nullopt;
+    const Polynomial any = Builder(array).variable("any");
+    access.subscripts[at] = any;
+    access.domain.constraints =
+        access.domain.constraints + Constraints{any, array->length() - 1 - any};
+  }
+  return access;
+}
+
+/// `position` is where the read stands among `accesses`.
+std::vector<Constraints> coversOf(const Access& read, const Access* position,
+                                  const std::vector<const Access*>& accesses) {
   // Those within the same iterations come first, since they leave the simplest rest.
   std::multimap<std::size_t, Constraints, std::greater<>> covers;
   for (const Access* write : accesses) {
@@ -94,8 +110,8 @@ std::vector<Constraints> coversOf(const Access& read, const std::vector<const Ac
     // What decides whether the write happens must be the same decision as for the read.
     const auto decided = std::ranges::count_if(
         write->domain.loops, [&](const For* loop) { return unsure && isWithin(unsure, loop); });
-    for (auto shared = static_cast<std::size_t>(decided); shared < common + (write < &read ? 1 : 0);
-         ++shared) {
+    for (auto shared = static_cast<std::size_t>(decided);
+         shared < common + (write < position ? 1 : 0); ++shared) {
       if (auto cover = coveredBy(*write, read, shared, shared < common))
         covers.emplace((2 * shared) + (shared < common ? 0 : 1), *cover);
     }
@@ -114,7 +130,6 @@ std::optional<std::vector<Constraints>> exposedCases(const std::vector<const Acc
   // An access adds nothing to an earlier one of the same elements, unless it is the first to write.
   std::vector<const Access*> distinct;
   for (const Access* access : accesses) {
-    if (!access->isAffine()) return std::nullopt;
     const auto subsumes = [&](const Access* earlier) {
       return (earlier->isWrite ? earlier->isExact() : !access->isWrite) &&
              access->isAlike(*earlier);
@@ -124,14 +139,16 @@ std::optional<std::vector<Constraints>> exposedCases(const std::vector<const Acc
   std::vector<Constraints> cases;
   for (const Access* access : distinct) {
     if (access->isWrite) continue;
-    const Constraints& region = access->domain.constraints;
-    const std::vector<Constraints> covers = coversOf(*access, distinct);
+    const std::optional<Access> read = withUnknownSubscripts(*access);
+    if (!read) return std::nullopt;
+    const Constraints& region = read->domain.constraints;
+    const std::vector<Constraints> covers = coversOf(*read, access, distinct);
     const auto takesAll = [&](const Constraints& cover) {
       return std::ranges::all_of(cover,
                                  [&](const Polynomial& side) { return implies(region, side); });
     };
     if (std::ranges::none_of(covers, takesAll) &&
-        !Subtraction{*access, cases}.leavesLittle(region, covers))
+        !(access->isAffine() && Subtraction{*access, cases}.leavesLittle(region, covers)))
       return std::nullopt;
   }
   return cases;

@@ -1,6 +1,7 @@
 #include "analysis/summary/ranges.h"
 
 #include "analysis/dependence/access.h"
+#include "analysis/effects/library.h"
 #include "analysis/visibility.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -198,6 +199,20 @@ std::optional<Range> rangeOf(const Polynomial& polynomial, const Domain& domain,
   const auto bounds = boundsOf(value, *shadow);
   if (!bounds) return std::nullopt;
   return Range{bounds->lower, normalized(bounds->upper - 1)};
+}
+
+bool isNeverNegative(const Expr* expr) {
+  if (const auto* number = as<FloatConstant>(expr)) return !number->literal().starts_with('-');
+  if (!is<FloatType>(expr->type())) return constantOf(expr) >= 0;
+  if (const Variable* variable = variableOf(expr))
+    return onlyValueOf(variable) && isNeverNegative(onlyValueOf(variable));
+  if (const auto* conversion = as<Convert>(expr)) return isNeverNegative(conversion->operand());
+  if (const auto* sum = as<Binary>(expr)) {
+    return (sum->op() == Multiply && equalTrees(sum->left(), sum->right())) ||
+           ((sum->op() == Add || sum->op() == Multiply) &&
+            std::ranges::all_of(sum->operands(), isNeverNegative));
+  }
+  return isMathCall(expr, "fabs") || isMathCall(expr, "exp");
 }
 
 Expr* onlyValueOf(const Variable* variable) {

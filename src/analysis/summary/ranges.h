@@ -20,4 +20,7 @@ std::optional<Range> rangeOf(const Polynomial& polynomial, const Domain& domain,
 /// The value that `variable` is declared with, if nothing assigns it afterwards.
 Expr* onlyValueOf(const Variable* variable);
 
+/// Whether a floating-point value is built from squares and magnitudes. It may still be a NaN.
+bool isNeverNegative(const Expr* expr);
+
 }  // namespace weft

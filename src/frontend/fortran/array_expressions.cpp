@@ -71,6 +71,13 @@ Elements Lowering::elements(const Term& term, Statements& out) {
             }};
   }
   if (term.form != Form::Operation && term.form != Form::Call) throw Unsupported{term.text};
+  if (const Indices shape = term.form == Form::Call ? resultShapeOf(term.entity) : Indices();
+      !shape.empty()) {
+    Expr* array = call(term, nullptr, out).value;
+    return {shape, [=, this, type = term.type](const Indices& at, Statements&) {
+              return load(elementAt(clone(array), at), type, nullptr);
+            }};
+  }
   if (!isElemental(term)) {
     auto result = term.form == Form::Call ? std::nullopt : reduced(term, out);
     if (!result && term.form != Form::Call) result = transformed(term, out);

@@ -121,8 +121,13 @@ void Lowering::assignAll(const Places& target, const TypeSpec& type, const Eleme
         mask, false, out);
     return;
   }
+  // The two sides have one shape, and a constant on either tells the analyses more.
+  Indices shape = target.shape;
+  for (std::size_t at = 0; at < std::min(shape.size(), value.shape.size()); ++at) {
+    if (is<IntConstant>(value.shape[at])) shape[at] = value.shape[at];
+  }
   forEach(
-      target.shape,
+      shape,
       [&](const Indices& at, Statements& body) {
         Statements steps;
         const Operand element = value.at(at, steps);
@@ -160,7 +165,8 @@ void Lowering::addAssignment(const Term& target, const Term& value, const Mask& 
   const auto element = [&](const Indices& at, Statements& steps) {
     return converted(source.at(at, steps), value.type, target.type);
   };
-  assignAll(all, target.type, {{}, element}, mask, conflicts(target, value, true, false), out);
+  assignAll(all, target.type, {source.shape, element}, mask, conflicts(target, value, true, false),
+            out);
 }
 
 void Lowering::addWhere(const Statement& statement, const Mask& outer, Statements& out) {

@@ -1,6 +1,6 @@
 // Calls. Arguments go by address, with the lengths of strings after them, as gfortran passes them.
 // An assumed-shape array is not passed as gfortran does: it goes as its address, extents and row
-// lengths, which is for the inliner alone.
+// lengths, and an array result as a bare address. Both are for the inliner alone.
 #include <fmt/core.h>
 
 #include "frontend/fortran/lowering.h"
@@ -29,7 +29,23 @@ std::string specificSymbol(std::string name, const TypeSpec& result) {
 
 }  // namespace
 
+Indices Lowering::resultShapeOf(const Entity* procedure) const {
+  const Entity* result = procedure->result;
+  if (result == nullptr || source_.isWholeProgram || result->shape != Entity::Shape::Explicit ||
+      result->type.category == Category::Character)
+    return {};
+  Indices shape;
+  for (const auto& [lower, upper] : result->bounds) {
+    const auto first = lower.isAbsent() ? 1 : integerOf(lower);
+    const auto last = integerOf(upper);
+    if (!first || !last || *last < *first) return {};
+    shape.push_back(b_.integer(*last - *first + 1));
+  }
+  return shape;
+}
+
 Type* Lowering::resultOf(const Entity* procedure) {
+  if (!resultShapeOf(procedure).empty()) return VoidType::make(arena_);
   if (const Entity* result = procedure->result;
       result && (!result->bounds.empty() || result->shape != Entity::Shape::Explicit))
     throw Unsupported{fmt::format("the array or pointer that '{}' returns", procedure->name)};
@@ -167,14 +183,18 @@ Operand Lowering::call(const Term& term, const std::vector<Operand>* values, Sta
   std::vector<Expr*> arguments;
   std::vector<Expr*> lengths;
   Type* result = resultOf(callee);
-  std::optional<Operand> string;
-  if (callee->type.category == Category::Character) {
+  // A result that goes through memory.
+  std::optional<Operand> stored;
+  if (const Indices shape = resultShapeOf(callee); !shape.empty()) {
+    stored = {Value(temporaryArray(callee->name, typeOf(callee->type), shape, out))};
+    arguments = {addressOf(elementAt(stored->value, Indices(shape.size(), b_.integer(0))))};
+  } else if (callee->type.category == Category::Character) {
     const auto passed = here_.lengths.find(callee);
     if (callee->length.isAbsent() && passed == here_.lengths.end())
       throw Unsupported{"a string result of unknown length"};
-    string = temporaryString(
+    stored = temporaryString(
         callee->length.isAbsent() ? Value(passed->second).get() : index(callee->length, out), out);
-    arguments = {string->value, string->second};
+    arguments = {stored->value, stored->second};
   }
   for (std::size_t at = 0; at < term.operands.size(); ++at) {
     const Term& actual = term.operands[at];
@@ -199,8 +219,8 @@ Operand Lowering::call(const Term& term, const std::vector<Operand>* values, Sta
                 : convert(seen, address).get();
   Expr* made = Call::make(arena_, result, address, arguments);
   made->setSource(here_.position);
-  if (string) out.push_back(b_.evaluate(made));
-  return string                                       ? *string
+  if (stored) out.push_back(b_.evaluate(made));
+  return stored                                       ? *stored
          : callee->type.category == Category::Complex ? unpacked(made, out)
                                                       : Operand{made};
 }

@@ -187,6 +187,8 @@ class Lowering {
 
   // calls.cpp
   Function* function(const Entity* entity);
+  /// Empty unless the procedure returns an array of constant shape.
+  Indices resultShapeOf(const Entity* procedure) const;
   Type* resultOf(const Entity* procedure);
   Expr* procedureAddress(const Term& name);
   Operand call(const Term& term, const std::vector<Operand>* values, Statements& out);

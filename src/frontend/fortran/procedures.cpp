@@ -21,6 +21,9 @@ void Lowering::addParameters() {
   if (result && result->type.category == Category::Character) {
     here_.parameters[result] = add(result->name, pointerTo(byte_));
     here_.lengths[result] = add(result->name + "_given_length", indexType(arena_));
+  } else if (!resultShapeOf(here_.entry).empty()) {
+    if (isShared(result)) preventInlining("returns a large or shared array");
+    here_.parameters[result] = add(result->name, pointerTo(typeOf(result->type)));
   }
   for (const Entity* dummy : here_.entry->members) {
     if (dummy == nullptr) continue;
@@ -114,7 +117,7 @@ void Lowering::addReturn(const Term& alternative, Statements& out) {
   const Entity* result = here_.entry->result;
   Expr* value = nullptr;
   if (result != nullptr && is<VoidType>(type)) {
-    if (!source_.isWholeProgram)
+    if (!source_.isWholeProgram && resultShapeOf(here_.entry).empty())
       out.push_back(
           OpaqueStmt::make(arena_, "a result that is not a number", variablesOf({result})));
   } else if (result != nullptr) {

@@ -167,7 +167,7 @@ Object Lowering::declare(const Entity* entity, Statements& out) {
   }
   if (isShared(entity)) {
     variable = staticVariable(entity, declaredType(entity, rows, made.length));
-  } else if (entity->isDummy && !rows.empty()) {
+  } else if ((entity->isDummy || isPassed) && !rows.empty()) {
     rows.back() = nullptr;
     Type* type = declaredType(entity, rows, made.length);
     variable = isPassed ? parameter->second : nullptr;

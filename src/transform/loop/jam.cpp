@@ -148,7 +148,14 @@ bool canJam(const For* loop, Dependences& dependences) {
              if (!direction.canBeEqual) return true;
            }
            const Access& source = *dependence.source;
-           return source.statement == dependence.sink->statement || &source < dependence.sink;
+           // A statement without a loop in it is repeated whole.
+           const Node* whole = source.statement;
+           while (const If* branch = enclosing<If>(whole)) {
+             if (holds<For>(branch)) break;
+             whole = branch;
+           }
+           return source.statement == dependence.sink->statement || &source < dependence.sink ||
+                  (!holds<For>(whole) && isWithin(dependence.sink->statement, whole));
          });
 }
 

@@ -16,7 +16,7 @@ int reorderNests(Function* function, PassContext& context, const std::string& ac
                  const std::function<bool(For*, Dependences&, DependenceSolver&)>& change) {
   return versionNests(function, context, [&](Workbench& bench) {
     For* loop = bench.nest.loop;
-    if (!bench.mayReorderCalls())
+    if (!bench.mayReorderCalls(loop))
       throw Obstacle{"its calls set errno in an order that matters",
                      "compile with -fno-math-errno"};
     bench.tell(loop, action);

@@ -25,7 +25,7 @@ using fmt::format;
 constexpr unsigned long kMostOperations = 3000000;
 constexpr std::size_t kMostInstances = 12;
 constexpr std::size_t kMostAccesses = 150;
-constexpr std::size_t kMostIndices = 36;
+constexpr std::size_t kMostIndices = 27;
 constexpr std::clock_t kMostTime = 3 * CLOCKS_PER_SEC;
 
 struct ContextDeleter {
@@ -68,8 +68,12 @@ auto limited(const Step& step) try {
 
 class IslNest : public PolyhedralNest {
  public:
-  IslNest(const For* root, const Dependences& dependences)
-      : context_(newContext()), names_(root->arena()), root_(root), dependences_(dependences) {}
+  IslNest(const For* root, const Dependences& dependences, bool keepsBodiesWhole)
+      : context_(newContext()),
+        names_(root->arena()),
+        root_(root),
+        dependences_(dependences),
+        keepsBodiesWhole_(keepsBodiesWhole) {}
 
   bool findBand() {
     addLoop(root_, {});
@@ -84,10 +88,7 @@ class IslNest : public PolyhedralNest {
         instances_[0].domain.loops.empty()) {
       return false;
     }
-    for (Variable* variable : freeVariables(root_)) {
-      if (is<IntegerType>(variable->type()) && dependences_.scope().isParameter(variable))
-        parameters_.push_back(variable);
-    }
+    for (const Instance& instance : instances_) addParameters(instance.domain.constraints);
     findDependences();
     const isl::schedule found =
         isl::schedule_constraints::on_domain(sourceOrder(all(), {}).domain())
@@ -214,6 +215,12 @@ class IslNest : public PolyhedralNest {
 
   void addBlock(const Block* block, const std::vector<Polynomial>& outer) {
     const Statements all = block->statements();
+    // Fewer instances make isl much quicker. Only a contraction needs to stand alone.
+    if (keepsBodiesWhole_ && !all.empty() && !holds<For>(block)) {
+      std::vector<Polynomial> position = outer;
+      position.emplace_back(0);
+      return addInstance(all, position);
+    }
     for (auto first = all.begin(); first != all.end();) {
       std::vector<Polynomial> position = outer;
       position.emplace_back(first - all.begin());
@@ -243,6 +250,24 @@ class IslNest : public PolyhedralNest {
     positions_.push_back(position);
   }
 
+  void addParameters(const Constraints& constraints) {
+    for (const Polynomial& constraint : constraints) {
+      for (Variable* variable : constraint.variables()) {
+        if (dependences_.scope().isParameter(variable) && !contains(parameters_, variable))
+          parameters_.push_back(variable);
+      }
+    }
+  }
+
+  /// Each parameter slows isl down, and shifting a whole array, as by its lower bound, changes no
+  /// dependence.
+  Polynomial sharedOffset(const Access& access, std::size_t dimension) const {
+    Polynomial offset =
+        dimension < access.subscripts.size() ? access.subscripts[dimension].value_or(0) : 0;
+    for (const For* loop : access.domain.loops) offset = offset.with(loop->index(), 0);
+    return offset;
+  }
+
   void findDependences() {
     std::string reads;
     std::string sureWrites;
@@ -269,10 +294,13 @@ class IslNest : public PolyhedralNest {
           access.domain.isExact && access.path.distinctSteps() == access.path.steps.size();
       for (std::size_t at = 0; at < rank; ++at) {
         const bool isKnown = at < access.subscripts.size() && access.subscripts[at];
-        element.push_back(isKnown ? format("e{} = {}", at, names_.textOf(*access.subscripts[at]))
-                                  : "0 = 0");
         isSure &= isKnown;
+        if (!isKnown) continue;
+        const Polynomial position = *access.subscripts[at] - sharedOffset(accesses[array], at);
+        addParameters({position});
+        element.push_back(format("e{} = {}", at, names_.textOf(position)));
       }
+      addParameters(access.domain.constraints);
       element.push_back(names_.textOf(access.domain.constraints));
       std::string coordinates;
       for (std::size_t at = 0; at < rank; ++at)
@@ -421,6 +449,7 @@ class IslNest : public PolyhedralNest {
   mutable IslNames names_;
   const For* root_;
   const Dependences& dependences_;
+  bool keepsBodiesWhole_;
   std::vector<Variable*> parameters_;
   std::vector<Instance> instances_;
   std::vector<std::vector<Polynomial>> positions_;
@@ -433,8 +462,9 @@ class IslNest : public PolyhedralNest {
 }  // namespace
 
 std::unique_ptr<PolyhedralNest> PolyhedralNest::schedule(const For* root,
-                                                         const Dependences& dependences) try {
-  auto nest = std::make_unique<IslNest>(root, dependences);
+                                                         const Dependences& dependences,
+                                                         bool keepsBodiesWhole) try {
+  auto nest = std::make_unique<IslNest>(root, dependences, keepsBodiesWhole);
   return limited([&] { return nest->findBand(); }) ? std::move(nest) : nullptr;
 } catch (const WorkLimit&) {
   return nullptr;

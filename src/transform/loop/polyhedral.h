@@ -18,7 +18,8 @@ class PolyhedralNest {
   };
 
   /// Null if the nest has no band of two or more loops, or finding it takes too long.
-  static std::unique_ptr<PolyhedralNest> schedule(const For* root, const Dependences& dependences);
+  static std::unique_ptr<PolyhedralNest> schedule(const For* root, const Dependences& dependences,
+                                                  bool keepsBodiesWhole);
   virtual ~PolyhedralNest() = default;
 
   virtual const std::vector<Instance>& instances() const = 0;

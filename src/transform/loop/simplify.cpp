@@ -1,6 +1,7 @@
 #include "transform/loop/simplify.h"
 
 #include "analysis/summary/ranges.h"
+#include "analysis/summary/work.h"
 #include "analysis/visibility.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -52,6 +53,19 @@ bool walksTable(const For* loop) {
          }) != nullptr;
 }
 
+/// The host makes vectors of such a loop, but not of its statements written out.
+bool isRowOfIntegers(const For* loop) {
+  return depthOf(loop) == 1 && constantOf(tripsOf(loop)) >= 8 && !walksTable(loop) &&
+         !findNode(loop->body(),
+                   [&](Node* node) {
+                     const auto* expr = as<Expr>(node);
+                     return expr && (is<FloatType>(expr->type()) ||
+                                     (isMemoryAccess(expr) &&
+                                      strideOf(expr, loop->index()) != Stride::Unit));
+                   }) &&
+         findNode(loop->body(), isLoad);
+}
+
 /// The size of `node` with its loops written out, or kTooLarge if one of them cannot be.
 std::int64_t unrolledSize(const Node* node, const For* top) {
   if (is<Loop>(node)) return kTooLarge;
@@ -59,6 +73,7 @@ std::int64_t unrolledSize(const Node* node, const For* top) {
   forEachChild(node, [&](Node* child) { size += unrolledSize(child, top); });
   const auto* loop = as<For>(node);
   if (loop == nullptr || size >= kTooLarge) return std::min(size, kTooLarge);
+  if (isRowOfIntegers(loop)) return kTooLarge;
   std::optional<std::int64_t> trips = constantOf(tripsOf(loop));
   const auto isInner = [&](const Variable* variable) {
     return is<For>(variable->parent()) && isWithin(variable, top);
@@ -114,6 +129,10 @@ void hoistSubscriptParts(For* loop) {
     if (!is<Index>(expr->parent()) || !is<IntegerType>(expr->type()) || !is<Binary, Convert>(expr))
       return nullptr;
     const SumOfParts position(expr);
+    const auto isSteady = [&](const auto& part) { return isInvariant(part.second, changed); };
+    // Such a subscript is better left in 32 bits, for gathers.
+    if (std::ranges::none_of(position.parts, isSteady) && !position.sum.mentions(loop->index()))
+      return nullptr;
     Value value = position.sum.toValue(expr->arena());
     for (const auto& [variable, part] : position.parts)
       value = substituted(value, variable, nameFor(part));

@@ -100,20 +100,13 @@ std::vector<Footprint> footprintsOf(const Nest& nest, const std::vector<Access>&
   return footprints;
 }
 
-std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges& rangeAt) {
+Value Extent::start() const {
+  return toIndex(is<PointerType>(base->type()) ? Value(base) : addressOf(base));
+}
+
+std::optional<Extent> extentOfStarts(const Footprint& footprint, const SubscriptRanges& rangeAt) {
   Arena& arena = footprint.root->arena();
   const Builder b(arena);
-  if (footprint.scalarAddress != nullptr) {
-    return Extent{
-        {footprint.scalarAddress, Value(footprint.scalarAddress) + sizeOf(footprint.element)},
-        {},
-        b.truth(true)};
-  }
-  Type* type = footprint.root->type();
-  if (footprint.isDeclared && (bytesOf(type) || !extentsOf(type).empty())) {
-    const Value start = toIndex(addressOf(footprint.root));
-    return Extent{{start, start + sizeOf(type)}, {}, b.truth(true)};
-  }
   const Path& first = footprint.accesses[0]->path;
   auto isSafe = footprint.hasRows() ? whenRowsExist(footprint) : b.truth(true);
   if (!isSafe) isSafe = whenTableIsReadable(footprint, rangeAt);
@@ -130,11 +123,32 @@ std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges
     if (!range) return std::nullopt;
     place = place[extent.rowIndices.emplace_back(b.variable("row"), *range).first];
   }
-  const Value start = toIndex(is<PointerType>(place->type()) ? place : addressOf(place));
-  extent.bytes = {start, start};
+  extent.base = place;
+  extent.bytes = {extent.start(), extent.start() + 1};
+  return extent;
+}
+
+std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges& rangeAt) {
+  const Builder b(footprint.root);
+  if (footprint.scalarAddress != nullptr) {
+    return Extent{
+        {footprint.scalarAddress, Value(footprint.scalarAddress) + sizeOf(footprint.element)},
+        {},
+        b.truth(true)};
+  }
+  Type* type = footprint.root->type();
+  if (footprint.isDeclared && (bytesOf(type) || !extentsOf(type).empty())) {
+    const Value start = toIndex(addressOf(footprint.root));
+    return Extent{{start, start + sizeOf(type)}, {}, b.truth(true), Value(footprint.root)};
+  }
+  const std::optional<Extent> starts = extentOfStarts(footprint, rangeAt);
+  if (!starts) return std::nullopt;
+  const Path& first = footprint.accesses[0]->path;
+  Extent extent = *starts;
+  extent.bytes.upper = extent.bytes.lower;
 
   // The walk goes as deep as all accesses take the same kind of step.
-  type = place->type();
+  type = extent.base->type();
   for (std::size_t at = first.lastLoad; std::ranges::all_of(
            footprint.accesses,
            [&](const Access* access) {

@@ -32,10 +32,17 @@ struct Extent {
   std::vector<std::pair<Variable*, Range>> rowIndices = {};
   /// Must hold before a row's pointer is read.
   Value isSafe;
+  /// The pointer or array that the bytes are counted from, unless they are a scalar's.
+  Expr* base = nullptr;
+
+  Value start() const;
 };
 
 /// Finds the range of a subscript at an access.
 using SubscriptRanges = std::function<std::optional<Range>(const Expr*, const Access&)>;
+
+/// Only the first byte of the array, or of each row.
+std::optional<Extent> extentOfStarts(const Footprint& footprint, const SubscriptRanges& rangeAt);
 
 /// Nothing if a subscript's range is not known.
 std::optional<Extent> extentOf(const Footprint& footprint, const SubscriptRanges& rangeAt);

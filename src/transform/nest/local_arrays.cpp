@@ -36,6 +36,21 @@ bool foldNullTest(Expr* pointer) {
   return true;
 }
 
+/// Whether `pointer` can only lead to memory that was allocated within `root`.
+bool isOwnMemory(const Expr* pointer, const Block* root, VariableSet& assumed) {
+  while (is<Convert>(pointer)) pointer = as<Convert>(pointer)->operand();
+  const Variable* variable = variableOf(pointer);
+  if (variable == nullptr || !isWithin(variable, root)) return false;
+  if (findNote(variable, kHeapNote) || !assumed.insert(variable).second) return true;
+  const auto* declare = as<Declare>(variable->parent());
+  return Escapes(root).isPrivateScalar(variable) && declare &&
+         (!declare->value() || isOwnMemory(declare->value(), root, assumed)) &&
+         std::ranges::all_of(collect<Assign>(root), [&](const Assign* store) {
+           return variableOf(store->target()) != variable ||
+                  (store->op() == BinaryOp::None && isOwnMemory(store->value(), root, assumed));
+         });
+}
+
 void settle(Declare* declare) {
   const Builder b(declare);
   Variable* block = declare->variable();
@@ -44,11 +59,7 @@ void settle(Declare* declare) {
     if (variableOf(use) != block) continue;
     while (is<Convert>(use->parent()) && is<PointerType>(as<Expr>(use->parent())->type()))
       use = as<Expr>(use->parent());
-    if (isLibraryCall(use->parent(), {"free"})) {
-      enclosing<Stmt>(use)->detach();
-    } else if (!foldNullTest(use)) {
-      pointers.push_back(use);
-    }
+    if (!foldNullTest(use)) pointers.push_back(use);
   }
   if (pointers.empty()) return;
   Type* element = unqualified(elementOf(pointers[0]->type()));
@@ -74,16 +85,21 @@ void settle(Declare* declare) {
 }  // namespace
 
 int settleAllocations(Block* root) {
+  for (Call* call : collect<Call>(root)) {
+    if (!isLibraryCall(call, {"free"})) continue;
+    if (VariableSet assumed; !isOwnMemory(call->arguments()[0], root, assumed)) {
+      throw Obstacle{"it calls 'free', which changes the heap",
+                     "move the call into a loop of its own", positionOf(call)};
+    }
+    enclosing<Stmt>(call)->detach();
+  }
   int count = 0;
   for (Declare* declare : collect<Declare>(root)) {
     if (findNote(declare->variable(), kHeapNote) == nullptr) continue;
     settle(declare);
     ++count;
   }
-  if (const Node* call = findNode(root, [](Node* node) { return isLibraryCall(node, {"free"}); })) {
-    throw Obstacle{"it calls 'free', which changes the heap",
-                   "move the call into a loop of its own", positionOf(call)};
-  }
+
   return count;
 }
 

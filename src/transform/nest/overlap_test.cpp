@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <ranges>
 
 #include "ir/queries.h"
@@ -47,11 +48,7 @@ class OverlapTester {
         footprints_(footprintsOf(nest, accesses_)) {}
 
   OverlapTest run() {
-    for (const Footprint& footprint : footprints_) {
-      extents_.push_back(extentOf(footprint, [&](const Expr* subscript, const Access& access) {
-        return rangeOf(subscript, access.domain, scope_);
-      }));
-    }
+    for (const Footprint& footprint : footprints_) extents_.push_back(extentOf(footprint, ranges_));
     named_.resize(footprints_.size());
     isSorted_.resize(footprints_.size());
     for (std::size_t one = 0; one < footprints_.size(); ++one) {
@@ -99,6 +96,7 @@ class OverlapTester {
       return;
     if (a.root != b.root && startsObject(a) && startsObject(b))
       return require(unequal(startOf(a), startOf(b)));
+    if (involvesRows && !isPortable_ && sortByStart(first) && sortByStart(second)) return;
     const Footprint& vague = extents_[first] ? b : a;
     const Expr* place = (vague.accesses.empty() ? &vague == &a ? b : a : vague).accesses[0]->place;
     if (first == second) {
@@ -108,6 +106,29 @@ class OverlapTester {
     throw Obstacle{fmt::format("'{}' may overlap '{}', and the extent of '{}' cannot be tested",
                                a.root->name(), b.root->name(), spell(place)),
                    "declare the pointers 'restrict'", positionOf(place)};
+  }
+
+  /// If each row starts an object, then rows are apart when their first bytes are.
+  bool sortByStart(std::size_t number) {
+    const Footprint& footprint = footprints_[number];
+    const auto starts = footprint.scalarAddress ? std::nullopt : extentOfStarts(footprint, ranges_);
+    if (!starts ||
+        !(footprint.hasRows() ? objects_.isStart(starts->base) : startsObject(footprint)))
+      return false;
+    starts_.emplace(number, *starts);
+    isSorted_[number] = true;
+    return true;
+  }
+
+  /// The bytes that stand for a footprint in the sort.
+  Extent sortedExtent(std::size_t number) const {
+    if (!extents_[number]) return starts_.at(number);
+    Extent extent = extents_[number].value();
+    if (starts_.contains(number)) {
+      extent.bytes = {minimum(extent.bytes.lower, extent.start()),
+                      maximum(extent.bytes.upper, extent.start() + 1)};
+    }
+    return extent;
   }
 
   static bool isExact(const Footprint& footprint) {
@@ -178,7 +199,7 @@ class OverlapTester {
     Value total = b_.integer(0);
     for (std::size_t number = 0; number < footprints_.size(); ++number) {
       if (!isSorted_[number]) continue;
-      const Extent& extent = extents_[number].value();
+      const Extent extent = sortedExtent(number);
       test_.steps.push_back(Require::make(arena_, extent.isSafe));
       Statements add = {b_.assign(Value(intervals)[3 * count], extent.bytes.lower),
                         b_.assign(Value(intervals)[3 * count + 1], extent.bytes.upper),
@@ -214,6 +235,10 @@ class OverlapTester {
   std::vector<Access> accesses_;
   std::vector<Footprint> footprints_;
   std::vector<std::optional<Extent>> extents_;
+  std::map<std::size_t, Extent> starts_;
+  SubscriptRanges ranges_ = [this](const Expr* subscript, const Access& access) {
+    return rangeOf(subscript, access.domain, scope_);
+  };
   std::vector<std::optional<Interval>> named_;
   std::vector<bool> isSorted_;
   Statements conditions_;

@@ -77,6 +77,23 @@ std::optional<Value> whenTouched(const Expr* place, const std::vector<Access>& a
   return touched && !isConstant(*touched, 0) ? touched : std::nullopt;
 }
 
+/// For a size or pointer in a record that only some branch reads. Asking the system takes a
+/// microsecond, so the nest must be deep, and must know its work without the answer.
+std::optional<Value> whenReadable(const Access& access, const std::vector<Access>& accesses,
+                                  const Nest& nest) {
+  const Expr* place = access.place;
+  const auto isBound = [&](const Access& other) {
+    return is<For, Loop>(other.statement) && equalTrees(objectOf(other.place), objectOf(place));
+  };
+  if (!is<Member>(place) || !enclosing<Index>(place) || access.domain.loops.size() < 2 ||
+      isFortran(nest.unit) || std::ranges::any_of(accesses, isBound))
+    return std::nullopt;
+  const Value start = toIndex(addressOf(clone(objectOf(place))));
+  return nest.parameter("is_readable",
+                        Builder(place).intrinsic(IntrinsicOp::IsReadable, intType(place->arena()),
+                                                 {start, start + sizeOf(objectOf(place)->type())}));
+}
+
 /// Whether the nest reaches the element of `access` under that very name only.
 bool hasOneName(const Access& access, const std::vector<Access>& accesses, bool& isWritten) {
   bool isOtherwiseRead = false;
@@ -107,7 +124,8 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   if (isOneOfRows) return false;
   // Loading an unchanging number early shows the analyses nothing.
   if (!isWritten && is<FloatType>(access.place->type())) return false;
-  const std::optional<Value> touched = whenTouched(access.place, accesses, nest);
+  std::optional<Value> touched = whenTouched(access.place, accesses, nest);
+  if (!touched && !isWritten) touched = whenReadable(access, accesses, nest);
   if (!touched) return false;
   // Where the loop decides by its data, the early load is only right if it is known to be safe.
   const bool isCovered = std::ranges::all_of(accesses, [&](const Access& other) {

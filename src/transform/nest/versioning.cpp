@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/effects/library.h"
+#include "analysis/summary/ranges.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -158,6 +159,13 @@ class Versioner {
     int number = 0;
     for (Loop* each : collect<Loop>(copy))
       each->addToAnnotations(Note::make(loop->arena(), kSourceNote, std::to_string(number++)));
+    // The host would see these constants through its own inlining.
+    const auto& objects = context_.analyses.get<ObjectStarts>(context_.unit);
+    const VariableSet changed = changedVariables(copy);
+    for (const Variable* variable : freeVariables(copy)) {
+      if (changed.contains(variable) || isFortran(context_.unit)) continue;
+      if (const auto value = objects.constantIn(variable)) substitute(copy, variable, *value);
+    }
     Nest nest = extractNest(loop, copy, context_.unit, context_.analyses.get<Escapes>(function_));
     nest.isAssertedIndependent = hasPragma(loop, "weft independent");
     const Value work = workOf(nest.loop);
@@ -169,8 +177,7 @@ class Versioner {
     OverlapTest test = {{}, Builder(loop).integer(0)};
     try {
       if (!nest.isAssertedIndependent)
-        test = overlapTestFor(nest, context_.analyses.get<ObjectStarts>(context_.unit),
-                              context_.settings.isPortable);
+        test = overlapTestFor(nest, objects, context_.settings.isPortable);
     } catch (const Obstacle& obstacle) {
       overlap = obstacle;
     }
@@ -219,7 +226,16 @@ class Versioner {
   static void assemble(Workbench& bench, const Value& pays, const Statements& overlapTest) {
     Arena& arena = bench.region->arena();
     Statements steps;
-    if (!is<IntConstant>(pays)) steps.push_back(Require::make(arena, pays));
+    if (!is<IntConstant>(pays)) {
+      // As early as can be, so that a short run pays for nothing else.
+      Stmt* next = bench.region;
+      const Statements before = bench.nest.block->statements();
+      for (auto at = std::ranges::find(before, next); at != before.begin(); next = *at) {
+        const auto* declare = as<Declare>(*--at);
+        if (declare == nullptr || contains(freeVariables(pays), declare->variable())) break;
+      }
+      next->insertBefore(Require::make(arena, pays));
+    }
     for (Expr* condition : bench.nest.requirements)
       steps.push_back(Require::make(arena, condition));
     for (const Statements& part : {bench.nest.views, overlapTest, bench.scratch.preparation})
@@ -297,10 +313,13 @@ bool Workbench::attempt(For* loop, const std::function<bool(For*)>& change) {
   return isKept;
 }
 
-bool Workbench::mayReorderCalls() const {
+bool Workbench::mayReorderCalls(const For* loop) const {
   using enum MathFunction::Errors;
   std::set<MathFunction::Errors> errors;
-  for (const Call* call : collect<Call>(region)) errors.insert(mathFunctionOf(call).value().errors);
+  for (const Call* call : collect<Call>(loop)) {
+    if (!isMathCall(call, "sqrt") || !isNeverNegative(call->arguments()[0]))
+      errors.insert(mathFunctionOf(call).value().errors);
+  }
   errors.erase(None);
   return !context.unit->mathSetsErrno() || (errors.size() <= 1 && !errors.contains(Several));
 }

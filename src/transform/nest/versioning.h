@@ -36,8 +36,8 @@ class Workbench {
   /// WorkLimit, everything is as before.
   bool attempt(For* loop, const std::function<bool(For*)>& change);
 
-  /// Whether the calls in the nest may run in another order without changing errno.
-  bool mayReorderCalls() const;
+  /// Whether the calls in `loop` may run in another order without changing errno.
+  bool mayReorderCalls(const For* loop) const;
 };
 
 /// Transforms `Workbench::nest.loop`, or throws Obstacle.

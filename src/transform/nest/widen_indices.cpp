@@ -70,10 +70,24 @@ class Widener {
     }
     const std::size_t earlierClaims = claims.size();
     auto result = is<Convert>(expr) ? converted(as<Convert>(expr), claims) : combined(expr, claims);
-    if (result || !isInvariant(expr, changed_) || !isHarmless(expr)) return result;
+    if (result || !isInvariant(expr, changed_)) return result;
+    const std::optional<Value> early = computedEarly(expr);
+    if (!early) return result;
     claims.resize(earlierClaims);
     const bool isHuge = bitsOf(type) == 64 && !isSignedInteger(type);
-    return Residue{nest_.parameter("limit", toIndex(clone(expr))), isHuge ? 64 : 0};
+    return Residue{nest_.parameter("limit", toIndex(*early)), isHuge ? 64 : 0};
+  }
+
+  /// An invariant in a form that cannot trap before the loop. Its divisor must be positive.
+  std::optional<Value> computedEarly(const Expr* expr) {
+    if (isHarmless(expr)) return clone(expr);
+    const Binary* quotient = asBinary(expr, Divide);
+    if (quotient == nullptr || is<IntConstant>(quotient->right()) ||
+        !std::ranges::all_of(quotient->operands(), isHarmless))
+      return std::nullopt;
+    const Value isPositive = atLeast(clone(quotient->right()), 1);
+    nest_.require(isPositive);
+    return choose(isPositive, clone(expr), 0);
   }
 
   std::optional<Residue> converted(const Convert* conversion, Constraints& claims) {

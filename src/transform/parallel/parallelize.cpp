@@ -104,7 +104,7 @@ void reverseIndependentLoops(Block* region) {
 
 bool planLoop(For* loop, Workbench& bench, bool orInside) {
   if (findNote(loop, kOnceNote)) return planStatements(loop, bench);
-  const bool mayReorder = bench.mayReorderCalls() && !bench.nest.isAssertedIndependent;
+  const bool mayReorder = bench.mayReorderCalls(loop) && !bench.nest.isAssertedIndependent;
   const bool isTuned = mayReorder && !bench.context.settings.isPortable;
   if (isTuned && (planRegisterBlocks(loop, bench) || planTiles(loop, bench, true))) return true;
   if (planThreads(loop, bench) || planSplit(loop, bench)) return true;

@@ -18,7 +18,6 @@
 namespace weft {
 namespace {
 
-constexpr std::int64_t kJammedRows = 8;
 constexpr std::int64_t kLongestUnrolled = 4;
 constexpr std::int64_t kWidestWindow = 12;
 constexpr std::int64_t kTransposeTile = 32;
@@ -43,6 +42,15 @@ bool jumpsAround(const Node* body, const For* loop) {
          }) != nullptr;
 }
 
+/// Whether some access walks along a row with one loop, and from row to row with the other.
+bool crosses(const Node* body, const For* along, const For* across) {
+  return findNode(body, [&](Node* node) {
+           return isMemoryAccess(node) &&
+                  strideOf(as<Expr>(node), along->index()) == Stride::Unit &&
+                  strideOf(as<Expr>(node), across->index()) == Stride::Other;
+         }) != nullptr;
+}
+
 /// Orders a perfect nest so that the loop that touches the fewest cache lines is innermost.
 /// Returns null if it stays as it is.
 For* permuteForLocality(For* loop, Workbench& bench) {
@@ -58,11 +66,19 @@ For* permuteForLocality(For* loop, Workbench& bench) {
   // The original order may have been chosen for reasons that the model does not see.
   if (2 * cost(order.back()) > cost(static_cast<int>(nest.size()) - 1)) return nullptr;
   Dependences dependences(loop, bench.solver);
-  if (dependences.isTiledByHand() || forbidsPermutation(dependences, order)) return nullptr;
-  const bool staysIndependent = std::ranges::none_of(
-      dependences.all(),
-      [&](const Dependence& dependence) { return !dependence.directions[order[0]].isEqual(); });
-  if (!staysIndependent && isIndependent(loop, bench)) return nullptr;
+  if (dependences.isTiledByHand()) return nullptr;
+  if (isIndependent(loop, bench)) {
+    // Threads need an independent loop to stay outermost.
+    const auto shared = std::find_if(order.begin(), order.end() - 1, [&](int level) {
+      return (level == order[0] || !isShort(nest[level])) &&
+             std::ranges::all_of(dependences.all(), [&](const Dependence& dependence) {
+               return dependence.directions[level].isEqual();
+             });
+    });
+    if (shared == order.end() - 1) return nullptr;
+    std::rotate(order.begin(), shared, shared + 1);
+  }
+  if (forbidsPermutation(dependences, order)) return nullptr;
   For* permuted = permute(loop, order);
   if (permuted == nullptr) return nullptr;
   bench.tell(permuted, "interchanged for locality");
@@ -159,7 +175,7 @@ bool holdsSlowLoop(const For* loop, Workbench& bench) {
     const std::optional<LanePlan> plan = planLanes(between, dependences);
     return plan && plan->scattered == 0;
   };
-  return std::ranges::any_of(collect<Stmt>(loop->body()), [&](const Stmt* node) {
+  const auto isDeepAndSlow = [&](const Stmt* node) {
     if (!is<For, Loop>(node) || depthOf(node) != 1) return false;
     // Such a loop makes better lanes itself.
     const auto* row = as<For>(node);
@@ -170,9 +186,16 @@ bool holdsSlowLoop(const For* loop, Workbench& bench) {
     int depth = 1;
     for (const Node* above = node; above != loop; above = above->parent())
       depth += is<For, Loop>(above) ? 1 : 0;
-    return depth == depthOf(loop) && isSlow(node, bench) &&
-           std::ranges::none_of(loopsAround(node, loop->body()), isCandidate);
-  });
+    return depth == depthOf(loop) && isSlow(node, bench);
+  };
+  std::int64_t ownWeight = 0;
+  std::int64_t othersWeight = 0;
+  for (const Stmt* node : collect<Stmt>(loop->body())) {
+    if (!isDeepAndSlow(node)) continue;
+    const bool hasNearer = std::ranges::any_of(loopsAround(node, loop->body()), isCandidate);
+    (hasNearer ? othersWeight : ownWeight) += operationsIn(node->blocks()[0]) + 1;
+  }
+  return ownWeight > 2 * othersWeight;
 }
 
 /// Runs the loop in vector lanes if its operations outweigh each scattered one by `factor`.
@@ -180,6 +203,7 @@ For* runInLanes(For* original, double factor, Workbench& bench) {
   constexpr double kLeastGain = 8;
   For* strips = nullptr;
   const auto convert = [&](For* loop) {
+    stepCountersTogether(loop);
     const bool isStaged = stageRows(loop, bench.solver, bench.scratch) > 0;
     Dependences dependences(loop, bench.solver);
     const std::optional<LanePlan> plan = planLanes(loop, dependences);
@@ -205,9 +229,9 @@ For* runSideBySide(For* loop, Workbench& bench) {
   const std::vector<For*> inner = collect<For>(loop->body());
   const bool walksColumns =
       isFree && !holds<Loop>(loop) && std::ranges::any_of(inner, [&](const For* each) {
-        return depthOf(each) == 1 && !isWindow(each) && jumpsAround(each->body(), each) &&
-               !jumpsAround(each->body(), loop) && !mentions(each->lower(), loop->index()) &&
-               !mentions(each->upper(), loop->index());
+        return depthOf(each) == 1 && !isWindow(each) && crosses(each->body(), loop, each) &&
+               !holds<Call, If>(each) && !jumpsAround(each->body(), loop) &&
+               !mentions(each->lower(), loop->index()) && !mentions(each->upper(), loop->index());
       });
   if (Dependences before(loop, bench.solver); walksColumns && canJam(loop, before)) {
     bench.tell(loop, "cut into strips, with the loop over each strip innermost as vectors");
@@ -219,7 +243,7 @@ For* runSideBySide(For* loop, Workbench& bench) {
   const bool isWorthJamming = std::ranges::any_of(inner, [&](const For* each) {
     return each->parent() == loop->body() && !isUneven(loop) && operationsIn(each->body()) < 60 &&
            !holds<Call, If>(each) &&
-           (!isIndependent(each, bench) || jumpsAround(each->body(), each)) &&
+           (!isIndependent(each, bench) || crosses(each->body(), loop, each)) &&
            carriedScalarsOf(each, false).empty();
   });
   if (For* strips = runInLanes(loop,
@@ -240,14 +264,7 @@ For* tileTranspose(For* loop, Workbench& bench) {
   const Block* body = nest.back()->body();
   if (nest.size() != 2 || depthOf(loop) != 2 || isShort(nest[0]) || isShort(nest[1]))
     return nullptr;
-  const auto crosses = [&](const For* along, const For* across) {
-    return findNode(body, [&](Node* node) {
-             return isMemoryAccess(node) &&
-                    strideOf(as<Expr>(node), along->index()) == Stride::Unit &&
-                    strideOf(as<Expr>(node), across->index()) == Stride::Other;
-           }) != nullptr;
-  };
-  if (!crosses(nest[0], nest[1]) || !crosses(nest[1], nest[0])) return nullptr;
+  if (!crosses(body, nest[0], nest[1]) || !crosses(body, nest[1], nest[0])) return nullptr;
   Dependences dependences(loop, bench.solver);
   if (!isFullyPermutable(dependences, 2)) return nullptr;
   For* tiled = tile(loop, {kTransposeTile, kTransposeTile});
@@ -290,7 +307,9 @@ bool vectorizeExtremes(For* loop, Workbench& bench) {
 }  // namespace
 
 Improved planOneThread(For* original, Workbench& bench) {
-  if (!bench.mayReorderCalls() || original->step() != 1) return {original, false};
+  if (original->step() != 1) return {original, false};
+  if (!bench.mayReorderCalls(original))
+    return planInnerLoops(original, bench), Improved{original, false};
   For* permuted = permuteForLocality(original, bench);
   For* loop = permuted ? permuted : original;
   if (!bench.context.settings.isPortable) unrollShortLoops(loop);
@@ -314,7 +333,7 @@ Improved planOneThread(For* original, Workbench& bench) {
 
 void planInnerLoops(const Stmt* stmt, Workbench& bench) {
   for (For* inner : outermost<For>(stmt)) {
-    if (!bench.context.settings.isPortable && bench.mayReorderCalls() && !isShort(inner))
+    if (!bench.context.settings.isPortable && bench.mayReorderCalls(inner) && !isShort(inner))
       unrollShortLoops(inner);
     if (For* middle = isStencilRow(inner, bench) ? peelBorders(inner) : nullptr) {
       bench.tell(middle, "borders peeled");

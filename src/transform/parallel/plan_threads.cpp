@@ -166,7 +166,7 @@ bool isIndependent(const For* loop, Workbench& bench) {
 void markParallel(For* loop, const Value& work, Workbench& bench) {
   Arena& arena = loop->arena();
   if (loop->schedule() == Schedule::Simd) loop->addToAnnotations(Note::make(arena, "simd", ""));
-  if (isUneven(loop) && bench.mayReorderCalls())
+  if (isUneven(loop) && bench.mayReorderCalls(loop))
     loop->addToAnnotations(Note::make(arena, "uneven", ""));
   if (runsBackwards(loop)) loop->addToAnnotations(Note::make(arena, "backwards", ""));
   loop->setSchedule(Schedule::Parallel);
@@ -192,8 +192,14 @@ bool planThreads(For* original, Workbench& bench) {
       loop = planOneThread(loop, bench).loop;
     } else if (!scalars->empty() &&
                !(bench.context.settings.isPortable && useClauses(loop, *scalars))) {
-      loop = splitIntoChunks(loop, *scalars, {});
-      if (!bench.nest.isAssertedIndependent) planOneThread(outermost<For>(loop)[0], bench);
+      loop = splitIntoChunks(loop, *scalars, {}, [&](For* chunk) -> std::int64_t {
+        if (bench.nest.isAssertedIndependent) return 1;
+        const auto [strips, isRestructured] = planOneThread(chunk, bench);
+        const auto* vector = as<Expr>(findNode(strips, [](Node* node) {
+          return is<Expr>(node) && is<VectorType>(as<Expr>(node)->type());
+        }));
+        return !isRestructured ? 1 : vector ? as<VectorType>(vector->type())->lanes() : kJammedRows;
+      });
     }
     markParallel(loop, work, bench);
     return true;

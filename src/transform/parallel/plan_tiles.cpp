@@ -32,10 +32,11 @@ class Tiler {
   bool run(bool needsContraction) {
     const bool hasContraction =
         std::ranges::any_of(collect<Evaluate>(root_), [&](const Evaluate* stmt) {
-          return contractionOf(stmt, loopsAround(stmt, root_)).has_value();
+          const std::vector<For*> loops = loopsAround(stmt, root_);
+          return loops.size() == 3 && contractionOf(stmt, loops).has_value();
         });
     if (needsContraction ? !hasContraction : !reusesData()) return false;
-    nest_ = PolyhedralNest::schedule(root_, dependences_);
+    nest_ = PolyhedralNest::schedule(root_, dependences_, !needsContraction);
     if (nest_ == nullptr || (needsContraction && nest_->depth() != 3)) return false;
     // A band that leaves the other loops inside is no better than threads on those.
     if (!needsContraction && std::ssize(nest_->instances()[0].band) < depth_ &&
@@ -75,12 +76,12 @@ class Tiler {
 
   /// Whether tiles would find data in the cache that the loops as written have lost by then.
   bool reusesData() {
-    if (holds<Loop>(root_) || depth_ < 2 ||
+    if (holds<Loop>(root_) || depth_ < 2 || depth_ > 4 ||
         mostWorkOf(root_).value_or(INT64_MAX) < bench_.context.machine->level2Bytes())
       return false;
     if (depth_ == 2 && everyLoopIsSerial()) {
       const For* inner = outermost<For>(root_)[0];
-      return hasRecurrence(inner) && operationsIn(inner->body()) >= 6 && requireLargeData();
+      return hasRecurrence(inner) && isCostlyRecurrence(inner, bench_) && requireLargeData();
     }
     return std::ranges::all_of(dependences_.accesses(),
                                [&](const Access& access) {
@@ -304,6 +305,13 @@ class Tiler {
 };
 
 }  // namespace
+
+bool isCostlyRecurrence(const For* row, const Workbench& bench) {
+  const bool waitsLong = findNode(
+      row, [](Node* node) { return is<Assign>(node) && is<FloatType>(as<Assign>(node)->type()); });
+  return bench.context.settings.reversesSchedule ||
+         operationsIn(row->body()) >= (waitsLong ? 6 : 16);
+}
 
 bool planTiles(For* original, Workbench& bench, bool needsContraction) {
   if (depthOf(original) < (needsContraction ? 3 : 2)) return false;

@@ -15,6 +15,7 @@ namespace {
 constexpr std::int64_t kRows = 64;
 constexpr std::int64_t kFarthestNeighbour = 2;
 constexpr std::int64_t kLeastSide = 200;
+
 constexpr std::size_t kMostTables = 4;
 
 struct Offset {
@@ -47,8 +48,10 @@ class Wavefront {
       : b_(rows), rows_(rows), columns_(columns), bench_(bench), dependences_(rows, bench.solver) {}
 
   bool run() {
-    if (testsIndices() || !findSlope() || !findTables()) return false;
+    if (!isCostlyRecurrence(columns_, bench_) || testsIndices() || !findSlope() || !findTables())
+      return false;
     const bool takesAll = bench_.context.settings.reversesSchedule;
+
     for (const For* loop : {rows_, columns_}) {
       const Value isLong = atLeast(tripsOf(loop), takesAll ? 1 : kLeastSide);
       if (isConstant(isLong, 0)) return false;

@@ -5,6 +5,7 @@
 #include "analysis/effects/library.h"
 #include "analysis/summary/coverage.h"
 #include "analysis/summary/ranges.h"
+#include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -19,9 +20,29 @@ bool isSmall(const Variable* array) {
   return is<ArrayType>(array->type()) && bytesOf(array->type()).value_or(INT64_MAX) <= kLargest;
 }
 
-Variable* declareCopyIn(Block* body, const Variable* array) {
+/// An array that has room for all that the nest touches behind `pointer`, or null.
+Type* arrayCovering(const Variable* pointer, const For* root, Nest& nest) {
+  const AffineScope scope(root);
+  std::optional<Range> all;
+  for (const Access& access : accessesIn(root, scope)) {
+    if (access.path.root != pointer) continue;
+    const auto range = rangeOf(access.path.steps[0].subscript, access.domain, scope);
+    if (!range) return nullptr;
+    all = all ? hull(*all, *range) : *range;
+  }
+  if (!all || constantOf(all->least).value_or(-1) < 0) return nullptr;
+  const Value length = maximum(normalized(all->greatest + 1), 1);
+  Type* element = unqualified(elementOf(pointer->type()));
+  if (const auto known = constantOf(length)) return arrayOf(element, *known);
+  Statements added;
+  Variable* extent = Builder(root).let(added, "length", length);
+  nest.views.push_back(added[0]);
+  return ArrayType::make(root->arena(), element, -1, extent);
+}
+
+Variable* declareCopyIn(Block* body, const Variable* array, Type* type) {
   const Builder b(body);
-  Variable* local = b.variable(array->name(), array->type());
+  Variable* local = b.variable(array->name(), type);
   local->setLowerBounds(array->lowerBounds());
   substitute(body, array, local);
   body->statements()[0]->insertBefore(b.declare(local));
@@ -100,13 +121,16 @@ bool isDeadOutside(const Variable* array, const Loop* nest) {
 
 void localizeScratchArrays(For* root, Workbench& bench) {
   for (Variable* array : freeVariables(root)) {
-    if (!isSmall(array) || !isDeadOutside(array, bench.nest.original)) continue;
+    const bool isOnHeap = is<PointerType>(array->type()) && !bench.context.settings.isPortable &&
+                          is<IntegerType, FloatType>(elementOf(array->type()));
+    if (!(isSmall(array) || isOnHeap) || !isDeadOutside(array, bench.nest.original)) continue;
     std::vector<VariableRef*> uses = collect<VariableRef>(root);
     std::erase_if(uses, [&](const VariableRef* use) { return use->variable() != array; });
     const std::vector<For*> loops = loopsAround(uses[0], root);
     for (const For* loop : std::views::reverse(loops)) {
       Block* body = loop->body();
-      if (!std::ranges::all_of(uses, [&](VariableRef* use) {
+      // A block that was allocated once is rarely scratch for a small loop.
+      if ((isOnHeap && depthOf(loop) < 2) || !std::ranges::all_of(uses, [&](VariableRef* use) {
             return isWithin(use, body) && is<Index>(use->parent()) && roleOf(use) != Role::Located;
           }))
         continue;
@@ -116,7 +140,9 @@ void localizeScratchArrays(For* root, Workbench& bench) {
         if (access.path.root == array) own.push_back(&access);
       }
       if (const auto cases = exposedCases(own); !cases || !cases->empty()) continue;
-      declareCopyIn(body, array);
+      Type* type = isOnHeap ? arrayCovering(array, root, bench.nest) : array->type();
+      if (type == nullptr) break;
+      declareCopyIn(body, array, type);
       bench.tell(loop, "gives each iteration its own '" + array->name() + "'");
       break;
     }
@@ -143,7 +169,10 @@ Variable* privatizeArray(For* loop, Variable* array, Workbench& bench, bool isLa
   bool writesTheSame = true;
   for (const Access& access : accesses) {
     if (access.path.root != array) continue;
-    const auto rows = rangeOf(access.path.steps[0].subscript, access.domain, scope);
+    auto rows = rangeOf(access.path.steps[0].subscript, access.domain, scope);
+    if (const auto* declared = as<ArrayType>(array->type());
+        !rows && declared && declared->length() > 1)
+      rows = Range{b.integer(0), b.integer(declared->length() - 1)};
     if (!rows || access.path.lastLoad > 0) return nullptr;
     own.push_back(&access);
     range = range ? hull(*range, *rows) : *rows;
@@ -176,7 +205,7 @@ Variable* privatizeArray(For* loop, Variable* array, Workbench& bench, bool isLa
     const Value ever = inspect(loop, {b.integer(0), toIndex(isExposed)}, bench.scratch).greatest;
     bench.scratch.preparation.push_back(Require::make(loop->arena(), equal(ever, 0)));
   }
-  if (isLastApart) return declareCopyIn(rest, array);
+  if (isLastApart) return declareCopyIn(rest, array, array->type());
   const bool varies = !isInvariant(range->least, changed) || !isInvariant(range->greatest, changed);
   const auto [least, greatest] = varies ? inspect(loop, *range, bench.scratch) : *range;
   Type* row = elementOf(array->type());

@@ -146,19 +146,29 @@ class Chunker {
     for (const ReducedArray& array : arrays) addArray(array);
   }
 
-  For* run() {
+  For* run(const ChunkImprover& improve) {
     const Value count = b_.let(before_, "count", maximum(tripsOf(loop_), 0));
-    const Value chunks = b_.let(before_, "chunks", minimum(count, mostChunks_));
-    const Value lower = loop_->lower();
+    Variable* grain = b_.let(before_, "grain", b_.integer(1));
+    const Value grains = b_.let(before_, "grains", (count + grain - 1) / grain);
+    const Value chunks = b_.let(before_, "chunks", minimum(grains, mostChunks_));
+    const auto startOf = [&](const Value& chunk) {
+      return Value(loop_->lower()) + minimum(grains * chunk / chunks * grain, count);
+    };
     Statements body = start_;
-    const Value from = b_.let(body, "from", lower + count * Value(chunk_) / chunks);
-    const Value to = b_.let(body, "to", lower + count * (Value(chunk_) + 1) / chunks);
-    body.push_back(loopLike(loop_, from, to, loop_->body()->statements()));
+    const Value from = b_.let(body, "from", startOf(chunk_));
+    const Value to = b_.let(body, "to", startOf(Value(chunk_) + 1));
+    For* inner = loopLike(loop_, from, to, loop_->body()->statements());
+    body.push_back(inner);
     body.insert(body.end(), finish_.begin(), finish_.end());
     For* result = b_.loop(chunk_, 0, chunks, body);
     result->setAnnotations(loop_->annotations());
     before_.insert(before_.end(), {result, b_.loop(merged_, 0, chunks, merge_)});
     replaceWithAll(loop_, before_);
+    // A chunk should fill its vectors, and in a long loop several at a time.
+    if (const std::int64_t width = improve ? improve(inner) : 1; width > 1) {
+      cast<Declare>(grain->parent())
+          ->setValue(choose(atLeast(count, 32 * width), b_.integer(4 * width), b_.integer(width)));
+    }
     return result;
   }
 
@@ -388,8 +398,8 @@ Type* accumulatorFor(Type* type) {
 }
 
 For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars,
-                     const std::vector<ReducedArray>& arrays) {
-  return Chunker(loop, scalars, arrays).run();
+                     const std::vector<ReducedArray>& arrays, const ChunkImprover& improve) {
+  return Chunker(loop, scalars, arrays).run(improve);
 }
 
 }  // namespace weft

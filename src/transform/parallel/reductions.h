@@ -59,9 +59,13 @@ std::vector<CarriedScalar> carriedScalarsOf(const For* loop, bool mayReassociate
 /// The operation by which the loop accumulates into `variable`, whatever its type, or None.
 BinaryOp accumulationOf(const For* loop, const Variable* variable);
 
+/// Transforms the loop over one chunk, and returns how many iterations then run side by side.
+using ChunkImprover = std::function<std::int64_t(For*)>;
+
 /// Cuts the loop into a fixed number of chunks, each with its own copy of the scalars, and combines
 /// the copies in order afterwards. Returns the loop over chunks, which carries nothing.
 For* splitIntoChunks(For* loop, const std::vector<CarriedScalar>& scalars,
-                     const std::vector<ReducedArray>& arrays);
+                     const std::vector<ReducedArray>& arrays,
+                     const ChunkImprover& improve = nullptr);
 
 }  // namespace weft

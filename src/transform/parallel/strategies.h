@@ -43,6 +43,8 @@ bool planPipeline(For* loop, Workbench& bench);
 /// Runs a recurrence in two dimensions along its diagonals, on a skewed copy of each tile.
 bool planWavefront(For* loop, Workbench& bench);
 
+constexpr std::int64_t kJammedRows = 8;
+
 struct Improved {
   /// Stands where the loop stood, and is independent if that was.
   For* loop;
@@ -60,6 +62,9 @@ void planInnerLoops(const Stmt* stmt, Workbench& bench);
 
 /// Hands an independent loop with `work` cycles in all to the threads.
 void markParallel(For* loop, const Value& work, Workbench& bench);
+
+/// Whether a cell of a table takes longer than handing it from one thread or layout to another.
+bool isCostlyRecurrence(const For* row, const Workbench& bench);
 
 bool isIndependent(const For* loop, Workbench& bench);
 

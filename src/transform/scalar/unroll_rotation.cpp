@@ -31,6 +31,29 @@ Origins afterBody(const Block* body, Origins origins) {
   return origins;
 }
 
+Value loadFrom(const Expr* choice, const Index* element) {
+  if (const auto* select = as<Select>(choice)) {
+    return choose(clone(select->condition()), loadFrom(select->whenTrue(), element),
+                  loadFrom(select->whenFalse(), element));
+  }
+  Index* copy = clone(element);
+  copy->setBase(clone(choice));
+  return copy;
+}
+
+/// Makes the loads through `pointer` that follow `loop` name each buffer that it may then be.
+void loadFromEach(const Variable* pointer, const Expr* choice, const For* loop) {
+  const Statements all = cast<Block>(loop->parent())->statements();
+  for (auto at = std::ranges::find(all, loop) + 1;
+       at != all.end() && !changedVariables(*at).contains(pointer); ++at) {
+    rewrite<Index>(*at, [&](const Index* element) -> Expr* {
+      const bool applies =
+          variableOf(element->base()) == pointer && isLoad(element) && isScalar(element->type());
+      return applies ? loadFrom(choice, element).get() : nullptr;
+    });
+  }
+}
+
 }  // namespace
 
 bool unrollRotation(For* loop) {
@@ -85,6 +108,7 @@ bool unrollRotation(For* loop) {
     for (std::int64_t phase = 1; phase < period; ++phase)
       last = choose(equal(left, phase), starts[phases[phase][pointer]], last);
     result.push_back(b.assign(pointer, last));
+    loadFromEach(pointer, last, loop);
   }
   replaceWithAll(loop, result);
   return true;

@@ -5,6 +5,10 @@
 
 namespace weft {
 
+/// Moves the step of each inner loop out from under the test for `break`, where that changes
+/// nothing, so that its counter is the same in all lanes.
+void stepCountersTogether(For* loop);
+
 /// Which values and branches differ between the iterations of one loop.
 class Divergence {
  public:

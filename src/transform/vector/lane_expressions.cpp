@@ -1,9 +1,12 @@
 #include "transform/vector/lane_expressions.h"
 
+#include <ranges>
+
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
+#include "support/text.h"
 #include "transform/vector/contraction.h"
 
 namespace weft {
@@ -110,6 +113,46 @@ bool LaneExpressions::isContiguous(const Expr* place, const Variable* index, boo
        std::ranges::all_of(place->operands(), [](const Expr* part) { return isHarmless(part); }));
   return !isBoolean(place->type()) && !isBitField(place) &&
          strideOf(place, index, true) == Stride::Unit && (!isMasked || hasPlainAddress);
+}
+
+bool LaneExpressions::isReversed(const Expr* place, const Variable* index, bool isMasked) {
+  return !isMasked && bitsOf(place->type()) >= 32 && isLoad(place) && !isBitField(place) &&
+         strideOf(place, index) == Stride::Unit && strideOf(place, index, true) != Stride::Unit;
+}
+
+std::optional<std::pair<Expr*, Expr*>> LaneExpressions::asTableLookUp(
+    const Expr* place, const Divergence& divergence) {
+  const auto* element = as<Index>(place);
+  if (element == nullptr || bitsOf(place->type()) < 32 || roleOf(place) != Role::Read)
+    return std::nullopt;
+  Expr* whole = element->subscripts().back();
+  while (is<Convert>(whole) && holdsAllOf(whole->type(), as<Convert>(whole)->operand()->type()))
+    whole = as<Convert>(whole)->operand();
+  SumOfParts position(whole);
+  if (promoted(whole->type()) == intType(place->arena())) {
+    position.parts = {{Builder(place).variable("part"), whole}};
+    position.sum = position.parts[0].first;
+  }
+  for (Variable* variable : position.sum.variables()) {
+    if (!contains(std::views::keys(position.parts), variable))
+      position.parts.emplace_back(variable, Value(variable).get());
+  }
+  const auto moving = std::ranges::find_if(
+      position.parts, [&](const auto& part) { return divergence.varies(part.second); });
+  if (moving == position.parts.end() || position.sum.coefficientOf(moving->first) != 1 ||
+      promoted(moving->second->type()) != intType(place->arena()))
+    return std::nullopt;
+  Value rest = position.sum.with(moving->first, 0).toValue(place->arena());
+  for (const auto& [variable, part] : position.parts) {
+    if (variableOf(part) != variable) rest = substituted(rest, variable, toIndex(clone(part)));
+  }
+  Index* origin = clone(element);
+  origin->subscripts().back()->replaceWith(rest);
+  // In an expression no lane may be on, and then nothing says that the address can be worked out.
+  if (divergence.varies(origin) ||
+      (isConditional(place) && !std::ranges::all_of(origin->operands(), isHarmless)))
+    return std::nullopt;
+  return std::pair(origin, clone(moving->second));
 }
 
 Statements LaneExpressions::declareWide(const Variable* variable) {
@@ -238,8 +281,25 @@ Value LaneExpressions::vector(Expr* expr, const Mask& mask, Statements& out) {
     return progression(convert(laneOf(type), inLane(expr, b_.integer(0))),
                        sum->coefficientOf(index_));
   if (isMemoryAccess(expr)) {
-    if (widePlace(expr) || !isContiguous(expr, index_, mask.has_value()))
-      return eachLane(expr, mask);
+    if (widePlace(expr)) return eachLane(expr, mask);
+    if (!isContiguous(expr, index_, mask.has_value())) {
+      if (isReversed(expr, index_, mask.has_value())) {
+        const Value row =
+            b_.let(out, "row", lanesFrom(inLane(expr, b_.integer(lanes_ - 1)), lanes_));
+        auto* turned = Aggregate::make(expr->arena(), type, {});
+        for (std::int64_t lane = 0; lane < lanes_; ++lane)
+          turned->addToInitializers(Initializer::make(expr->arena(), lane, row[lanes_ - 1 - lane]));
+        return turned;
+      }
+      const auto table = asTableLookUp(expr, divergence_);
+      if (!table) return eachLane(expr, mask);
+      const Value positions = vector(table->second, mask, out);
+
+      return b_.intrinsic(
+          IntrinsicOp::Gather, type,
+          {addressOf(table->first), positions,
+           mask ? fitted(*mask, type) : splat(maskFor(type), -1), Value(0).typed(type)});
+    }
     const Value first = inLane(expr, b_.integer(0));
     if (!mask) return convertInSteps(lanesFrom(first, lanes_), laneOf(type));
     return b_.intrinsic(IntrinsicOp::MaskedLoad, type,

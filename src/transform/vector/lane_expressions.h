@@ -27,6 +27,13 @@ class LaneExpressions {
   /// Whether the lanes of `place` can be loaded or stored at once.
   static bool isContiguous(const Expr* place, const Variable* index, bool isMasked);
 
+  /// Whether they can be loaded at once, last lane first.
+  static bool isReversed(const Expr* place, const Variable* index, bool isMasked);
+
+  /// A load as an element that all lanes share, and each lane's 32-bit distance from it.
+  static std::optional<std::pair<Expr*, Expr*>> asTableLookUp(const Expr* place,
+                                                              const Divergence& divergence);
+
   /// Declares the vector counterpart of a varying scalar or array.
   Statements declareWide(const Variable* variable);
 

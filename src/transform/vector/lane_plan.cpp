@@ -52,6 +52,10 @@ bool isSupported(const Node* node, const For* loop, const Divergence& divergence
     if (isMemoryAccess(expr)) return pathOf(expr).root != nullptr;
     const Variable* assigned = is<Assign>(expr) ? variableOf(as<Assign>(expr)->target()) : nullptr;
     if (assigned && !isWithin(assigned, loop)) return false;
+    // At most one lane makes such a store, or there would be a dependence.
+    if (is<Assign>(expr) && divergence.varies(expr) &&
+        !divergence.varies(as<Assign>(expr)->target()))
+      return false;
   }
   bool all = true;
   forEachChild(node, [&](Node* child) {
@@ -90,6 +94,7 @@ class CostCounter {
  private:
   void addLaneByLane(const Expr* expr, double runs) {
     constexpr double kDivision = 8;
+    constexpr double kGather = 2;
     if (!divergence_.varies(expr)) return;
     if (const auto* call = as<Call>(expr); call && !LaneExpressions::hasVectorForm(call))
       plan_.calls += runs * 2 * (mathFunctionOf(call).value().cycles + 1);
@@ -112,10 +117,19 @@ class CostCounter {
     if (isWithin(path.root, loop_) ? !needsExtracting
                                    : LaneExpressions::isContiguous(expr, loop_->index(), isMasked))
       return;
+    // Only the ends of a loop with sliding bounds run under a mask.
+    const bool isInBranch = isMasked && !is<For>(divergence_.maskOf(expr));
+    if (!isWithin(path.root, loop_) &&
+        LaneExpressions::isReversed(expr, loop_->index(), isInBranch))
+      return;
+    if (!isWithin(path.root, loop_) && LaneExpressions::asTableLookUp(expr, divergence_)) {
+      plan_.scattered += runs * kGather;
+      return;
+    }
     // Each lane works out its own address, after taking its subscript out of a vector.
     const auto addressing = static_cast<double>(operationsIn(expr) - 1);
     plan_.operations -= runs * addressing;
-    plan_.scattered += runs * (1 + addressing + (needsExtracting ? 2 : 0));
+    plan_.scattered += runs * (1 + addressing + (needsExtracting ? 2 : 0) + (isMasked ? 1 : 0));
   }
 
   const For* loop_;

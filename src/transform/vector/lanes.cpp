@@ -218,8 +218,9 @@ For* vectorizeLanes(For* loop, const LanePlan& plan, const Machine* machine, boo
   Type* element = vectorizer.widestType();
   const std::int64_t lanes = machine->vectorBytes() * 8 / bitsOf(element);
   const bool isScattered = 20 * plan.scattered > plan.operations;
-  // Two threads should each get a strip.
-  const std::int64_t room = constantOf(tripsOf(loop)).value_or(INT64_MAX) / (2 * lanes);
+  // Two threads should each get a strip of an outermost loop.
+  const std::int64_t room =
+      constantOf(tripsOf(loop)).value_or(INT64_MAX) / (enclosing<For>(loop) ? lanes : 2 * lanes);
   const std::int64_t copies =
       std::max<std::int64_t>(std::min({vectorizer.vectorsInFlight(machine),
                                        isScattered ? 8 / lanes : kMostVectorsInFlight, room}),
