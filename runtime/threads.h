@@ -12,19 +12,25 @@
 extern void weft_omp_parallel(void (*)(void*), void*, unsigned, unsigned)
     WEFT_OPENMP("GOMP_parallel");
 extern int weft_omp_max_threads(void) WEFT_OPENMP("omp_get_max_threads");
+extern int weft_omp_processors(void) WEFT_OPENMP("omp_get_num_procs");
 extern int weft_omp_level(void) WEFT_OPENMP("omp_get_level");
 extern int weft_omp_thread(void) WEFT_OPENMP("omp_get_thread_num");
 extern int weft_omp_team(void) WEFT_OPENMP("omp_get_num_threads");
 extern int weft_omp_pause(int) WEFT_OPENMP("omp_pause_resource_all");
 extern int weft_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
 extern int weft_yield(void) __asm__("sched_yield");
+extern int weft_processor(void) __asm__("sched_getcpu");
+extern int weft_get_affinity(int, unsigned long, void*) __asm__("sched_getaffinity");
+extern int weft_set_affinity(int, unsigned long, const void*) __asm__("sched_setaffinity");
 
 enum {
   weft_most_workers = 128,
   weft_most_chunks = 512,
   weft_chunk_work = 10000,
-  /* Creating the threads takes about this many cycles, several times over. */
-  weft_start_work = 1500000,
+  /* Creating the threads takes some 2 million cycles. One loop must earn that back, and many short
+     ones must hide it. */
+  weft_start_work = 6000000,
+  weft_start_total = 18000000,
   weft_pipeline_window = 256
 };
 
@@ -33,6 +39,7 @@ __attribute__((weak, visibility("hidden"))) struct {
   long work_seen;
   int is_started;
   int is_busy;
+  int processors;
 } weft_thread_pool;
 
 /* These functions are compiled with every unit of kernels, and gain nothing from more. */
@@ -49,6 +56,7 @@ struct weft_job {
   long lower, upper, chunk_size, chunks, workers;
   /* The last worker takes the first chunks, so that each keeps its part of the arrays. */
   long is_backwards;
+  int callers_processor;
   /* For a pipeline, how far each recent iteration has come. */
   struct weft_counter* progress;
   struct weft_environment environment;
@@ -66,15 +74,47 @@ static __inline__ long weft_workers(void) {
 /* The OpenMP run time would wait for ever in the child, for threads that were not copied. */
 static void weft_stop_threads(void) { weft_omp_pause(1); }
 
+/* Linux may leave a worker beside its spinning caller for many milliseconds. */
+static void weft_leave_processor(int taken) {
+  unsigned long allowed[16], others[16];
+  const int error = *weft_errno_location();
+  if (weft_processor() == taken && taken >= 0 && taken < 1024 &&
+      weft_omp_team() <= weft_thread_pool.processors + 1 &&
+      weft_get_affinity(0, sizeof allowed, allowed) == 0) {
+    __builtin_memcpy(others, allowed, sizeof others);
+    others[taken / 64] &= ~(1UL << taken % 64);
+    if (weft_set_affinity(0, sizeof others, others) == 0)
+      weft_set_affinity(0, sizeof allowed, allowed);
+  }
+  *weft_errno_location() = error;
+}
+
+static void weft_settle(void* taken) {
+  const int me = weft_omp_thread();
+  if (me > 0 && me < weft_thread_pool.processors) weft_leave_processor(*(int*)taken);
+}
+
+/* With one thread more than there are processors, OpenMP sleeps where it would spin, so that new
+   threads get to run at once. */
+static int weft_start_threads(void) {
+  const int error = *weft_errno_location();
+  int here = weft_processor();
+  const int is_safe = weft_at_fork(weft_stop_threads, 0, 0) == 0;
+  weft_thread_pool.processors = weft_omp_processors();
+  if (is_safe && weft_workers() == weft_thread_pool.processors)
+    weft_omp_parallel(weft_settle, &here, (unsigned)weft_workers() + 1, 0);
+  *weft_errno_location() = error;
+  return is_safe;
+}
+
 /* Threads are for one caller at a time, outside the user's own parallel regions. */
 static __inline__ int weft_claim_threads(long work) {
   if (!weft_threads_pay(work) || weft_workers() < 2 || weft_omp_level() > 0) return 0;
   if (__atomic_exchange_n(&weft_thread_pool.is_busy, 1, __ATOMIC_ACQUIRE)) return 0;
   if (weft_thread_pool.is_started) return 1;
   weft_thread_pool.work_seen += work;
-  if (weft_thread_pool.work_seen >= weft_start_work) {
-    weft_thread_pool.is_started = weft_at_fork(weft_stop_threads, 0, 0) == 0;
-  }
+  if (work >= weft_start_work || weft_thread_pool.work_seen >= weft_start_total)
+    weft_thread_pool.is_started = weft_start_threads();
   if (weft_thread_pool.is_started) return 1;
   __atomic_store_n(&weft_thread_pool.is_busy, 0, __ATOMIC_RELEASE);
   return 0;
@@ -109,7 +149,8 @@ static __inline__ void weft_await(void* pipeline, long iteration, long stage) {
 
 static void weft_work(void* shared) {
   struct weft_job* job = (struct weft_job*)shared;
-  struct weft_environment own = weft_enter(&job->environment);
+  struct weft_environment own =
+      (weft_settle(&job->callers_processor), weft_enter(&job->environment));
   const long me = weft_omp_thread();
   /* In a pipeline, a worker must not wait for a chunk that nobody will start. */
   const int has_own_chunk = job->chunks == job->workers && weft_omp_team() == job->workers;
@@ -140,6 +181,7 @@ static __inline__ void weft_run(struct weft_job* job, long work) {
   }
   job->workers = weft_workers();
   job->queues = queues;
+  job->callers_processor = weft_processor();
   for (at = 0; at < job->workers; at++) queues[at].next = job->chunks * at / job->workers;
   job->environment = weft_capture();
   weft_omp_parallel(weft_work, job, (unsigned)job->workers, 0);
@@ -150,7 +192,7 @@ static __inline__ void weft_run(struct weft_job* job, long work) {
 static __inline__ void weft_parallel_for(weft_task* task, void** arguments, long lower, long upper,
                                          long work, int is_backwards) {
   const long wanted = weft_max(1, weft_min(work / weft_chunk_work, weft_most_chunks));
-  struct weft_job job = {task, arguments, lower, upper, 0, 0, 0, is_backwards, 0, {0, 0, 0}, 0};
+  struct weft_job job = {task, arguments, lower, upper, 0, 0, 0, is_backwards, 0, 0, {0, 0, 0}, 0};
   if (upper <= lower) return;
   job.chunk_size = (upper - lower + wanted - 1) / wanted;
   /* Long chunks start on a vector and cache-line boundary if the first one does. */
@@ -176,8 +218,8 @@ static __inline__ void weft_reverse_for(weft_task* task, void** arguments, long 
 static __inline__ void weft_pipeline(weft_task* task, void** arguments, long lower, long upper,
                                      long work, int is_backwards) {
   struct weft_counter progress[weft_pipeline_window] = {{0}};
-  struct weft_job job = {task, arguments,    lower,    upper,     1, upper - lower,
-                         0,    is_backwards, progress, {0, 0, 0}, 0};
+  struct weft_job job = {task, arguments,    lower, upper,    1,         upper - lower,
+                         0,    is_backwards, 0,     progress, {0, 0, 0}, 0};
   weft_run(&job, work);
 }
 

@@ -67,6 +67,19 @@ std::vector<const Call*> CallSites::of(const Function* function) const {
   return found == calls_.end() ? std::vector<const Call*>() : found->second;
 }
 
+bool CallSites::runsOnce(const Node* node) const {
+  constexpr int kLongestChain = 8;
+  for (int depth = 0; depth < kLongestChain && !enclosing<Loop>(node); ++depth) {
+    const Function* function = enclosing<Function>(node);
+    if (function->name() == "main" || linkNameOf(function) == "MAIN__")
+      return !holds<Goto>(function);
+    const std::vector<const Call*> calls = of(function);
+    if (calls.size() != 1 || function->linkage() == Linkage::External) break;
+    node = calls[0];
+  }
+  return false;
+}
+
 std::vector<For*> specializeForCallers(For* loop, const Function* function,
                                        const CallSites& sites) {
   using Values = std::vector<std::pair<Variable*, std::int64_t>>;

@@ -9,6 +9,8 @@ namespace weft {
 class CallSites {
  public:
   explicit CallSites(const Unit* unit);
+  /// Whether the program seems to reach `node` only once.
+  bool runsOnce(const Node* node) const;
   std::vector<const Call*> of(const Function* function) const;
 
  private:

@@ -154,15 +154,19 @@ int parallelize(Function* function, PassContext& context) {
     const bool isLight = isAlongMatrix(loop, function) &&
                          !bench.context.settings.reversesSchedule &&
                          !bench.nest.isAssertedIndependent;
+    const auto& sites = bench.context.analyses.get<CallSites>(bench.context.unit);
     const bool applies = bench.attempt(loop, [&](For* copy) {
       localizeScratchArrays(copy, bench);
-      const auto& sites = bench.context.analyses.get<CallSites>(bench.context.unit);
       const std::vector<For*> versions = specializeForCallers(copy, function, sites);
       if (versions.size() > 1) bench.tell(copy, "specialized for the constants that callers pass");
       return std::ranges::count_if(
                  versions, [&](For* version) { return planLoop(version, bench, false); }) > 0;
     });
     if (!applies) throw obstacleOf(loop, bench);
+    // The first use of scratch memory and of tuned code costs some page faults.
+    constexpr std::int64_t kWorkWhenCold = 1000000;
+    if (!bench.scratch.buffers.empty() && sites.runsOnce(bench.nest.original))
+      bench.leastWork = kWorkWhenCold;
     if (isLight)
       throw Obstacle{
           "it does too little to gain, unless a side of its function's matrices exceeds some "
