@@ -8,6 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,7 +31,19 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
 # gcc 12 reports overlaps that do not exist in std::string.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+option(WEFT_FUZZ "Build the fuzzers, with Clang" OFF)
+if(WEFT_FUZZ)
+  add_compile_options(-w -g1 -fsanitize=fuzzer-no-link,address)
+  add_link_options(-fsanitize=address)
+endif()
+
 add_subdirectory(src)
 add_subdirectory(tools)
 enable_testing()
 add_subdirectory(tests)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT Weft NAMESPACE Weft:: FILE WeftTargets.cmake DESTINATION lib/cmake/Weft)
+install(FILES cmake/WeftConfig.cmake ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake DESTINATION lib/cmake/Weft)
+install(DIRECTORY docs examples DESTINATION share/doc/weft)

@@ -6,15 +6,32 @@ file(MAKE_DIRECTORY ${GENERATED}/ir)
 function(weft_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(weft_${name} SHARED ${sources})
-  target_include_directories(weft_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${GENERATED})
-  target_link_libraries(weft_${name} PUBLIC ${ARGN})
-  target_link_options(weft_${name} PRIVATE -Wl,--no-undefined -Wl,-Bsymbolic-functions)
+  target_include_directories(weft_${name} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${GENERATED}>")
+  target_link_libraries(weft_${name} PUBLIC ${ARGN} PRIVATE fmt::fmt)
+  # The sanitizers' run time comes with the program.
+  target_link_options(weft_${name} PRIVATE -Wl,-Bsymbolic-functions
+                      $<$<NOT:$<BOOL:${WEFT_FUZZ}>>:-Wl,--no-undefined>)
+  set_target_properties(weft_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(weft_${name} PUBLIC cxx_std_20)
+  install(TARGETS weft_${name} EXPORT Weft INCLUDES DESTINATION include/weft)
 endfunction()
 
-weft_layer(support support fmt::fmt)
-weft_layer(math math weft_support gmpxx gmp)
+# Makes a file's text a string literal that C++ can include.
+function(embed file literal)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${GENERATED}/${literal} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+endfunction()
 
-weft_layer(ir ir weft_support)
+weft_layer(support support)
+weft_layer(math math weft_support)
+target_link_libraries(weft_math PRIVATE gmpxx gmp)
+
+weft_layer(schema schema weft_support)
+embed(${CMAKE_CURRENT_SOURCE_DIR}/ir/core.schema schema/core.inc)
+
+weft_layer(ir ir weft_math)
+target_link_libraries(weft_ir PRIVATE weft_schema z)
 add_custom_command(
   OUTPUT ${GENERATED}/ir/nodes.h ${GENERATED}/ir/nodes.cpp
   COMMAND weft-schemagen ${CMAKE_CURRENT_SOURCE_DIR}/ir/core.schema ${GENERATED}/ir/nodes.h
@@ -23,8 +40,24 @@ add_custom_command(
 target_sources(weft_ir PRIVATE ${GENERATED}/ir/nodes.cpp)
 
 weft_layer(pass pass weft_ir)
-weft_layer(analysis analysis weft_pass weft_math)
-weft_layer(transform transform weft_analysis isl)
+weft_layer(analysis analysis weft_pass)
+weft_layer(transform transform weft_analysis)
+target_link_libraries(weft_transform PRIVATE isl)
+weft_layer(calculator calculator weft_analysis)
+
+# A plug-in fits only the headers that it was built with.
+file(GLOB_RECURSE interface CONFIGURE_DEPENDS ir/core.schema support/*.h math/*.h ir/*.h pass/*.h analysis/*.h transform/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interface})
+foreach(header ${interface})
+  file(SHA1 ${header} part)
+  string(SHA1 digest "${digest}${part}")
+endforeach()
+string(SUBSTRING ${digest} 0 10 digest)
+file(CONFIGURE OUTPUT ${GENERATED}/pass/interface.h
+     CONTENT "#pragma once\n#define WEFT_INTERFACE \"${PROJECT_VERSION}+${digest}\"\n")
+install(DIRECTORY support math ir pass analysis transform ${GENERATED}/ir ${GENERATED}/pass
+        DESTINATION include/weft FILES_MATCHING PATTERN *.h PATTERN *.schema
+        PATTERN files EXCLUDE PATTERN isl_loops.h EXCLUDE)
 
 # The front ends are loaded on demand, and hold only the parts of LLVM that they use: mapping its
 # shared libraries takes as long as the host needs for a small file.
@@ -55,13 +88,13 @@ take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranPar
 
 weft_layer(emit emit weft_analysis)
 foreach(part arithmetic environment threads memory openmp)
-  set(header ${PROJECT_SOURCE_DIR}/runtime/${part}.h)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
-  file(READ ${header} text)
-  file(CONFIGURE OUTPUT ${GENERATED}/runtime/${part}.inc CONTENT "R\"runtime(@text@)runtime\"\n" @ONLY)
+  embed(${PROJECT_SOURCE_DIR}/runtime/${part}.h runtime/${part}.inc)
 endforeach()
 
 weft_layer(driver driver weft_transform weft_emit)
-target_link_libraries(weft_driver PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 ${CMAKE_DL_LIBS})
-target_compile_definitions(weft_driver PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft_driver PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(weft_driver weft_frontend_c weft_frontend_fortran)
+
+weft_layer(commands commands weft_driver weft_calculator)
+target_link_libraries(weft_commands PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 edit)
+target_compile_definitions(weft_commands PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

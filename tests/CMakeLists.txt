@@ -1,11 +1,15 @@
 find_package(GTest REQUIRED)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(weft-unit-tests ${unit_tests})
-target_link_libraries(weft-unit-tests weft_analysis weft_emit isl GTest::gtest_main)
+target_link_libraries(weft-unit-tests weft_calculator weft_emit isl GTest::gtest_main)
 add_test(NAME unit COMMAND weft-unit-tests)
 
 add_test(NAME lit COMMAND python3 ${WEFT_LLVM}/build/utils/lit/lit.py -sv
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${WEFT_LLVM} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
+
+set(pages tutorial plugins tools calculator)
+list(TRANSFORM pages REPLACE .+ ${PROJECT_SOURCE_DIR}/docs/\\0.md)
+add_test(NAME docs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/run_docs.py ${PROJECT_BINARY_DIR} ${pages})
 
 function(weft_comparison name)
   add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/compare.py ${ARGN})
@@ -13,7 +17,7 @@ function(weft_comparison name)
 endfunction()
 
 file(GLOB hazards CONFIGURE_DEPENDS hazards/*.c)
-file(GLOB programs CONFIGURE_DEPENDS ../bench/programs/* ../examples/*)
+file(GLOB programs CONFIGURE_DEPENDS ../bench/programs/* ../examples/*.c)
 file(GLOB fortran_hazards CONFIGURE_DEPENDS hazards/*.f*)
 weft_comparison(hazards ${hazards} --least-modelled 0.9 --least-transformed 0.7)
 weft_comparison(fortran-hazards ${fortran_hazards} --least-modelled 0.9 --least-transformed 0.7)
@@ -26,3 +30,22 @@ weft_comparison(random-fortran --fortran 0:80 --gcc-flags=-O0 --least-transforme
 weft_comparison(random-passes --random 400:440 --gcc-flags=-O0
   --weft-flags=--weft-passes=fuse,interchange,skew,tile,unroll-and-jam,distribute,reverse)
 weft_comparison(csmith --csmith 1:20 --flags=-O1 --timeout 1 --weft-flags=--weft-backend=c)
+
+# Without WEFT_FUZZ it is only compiled, so that it keeps up with the code.
+add_library(weft_fuzz_entry OBJECT fuzz/fuzzer.cpp ../src/commands/script.cpp)
+target_link_libraries(weft_fuzz_entry weft_calculator z)
+if(WEFT_FUZZ)
+  add_executable(weft-fuzzer)
+  target_link_libraries(weft-fuzzer weft_fuzz_entry -fsanitize=fuzzer)
+endif()
+
+# Likewise; the lit tests build the examples against an installed copy.
+set(repeat_nodes ${CMAKE_CURRENT_BINARY_DIR}/repeat.nodes)
+add_custom_command(
+  OUTPUT ${repeat_nodes}.h ${repeat_nodes}.cpp
+  COMMAND weft-schemagen ${PROJECT_SOURCE_DIR}/examples/repeat/repeat.schema ${repeat_nodes}.h ${repeat_nodes}.cpp
+  DEPENDS weft-schemagen ../examples/repeat/repeat.schema)
+file(GLOB examples ../examples/*/*.cpp)
+add_library(weft_examples OBJECT ${examples} ${repeat_nodes}.cpp)
+target_include_directories(weft_examples PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(weft_examples weft_transform)

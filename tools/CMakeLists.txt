@@ -1,7 +1,11 @@
-add_executable(weft-schemagen schemagen/main.cpp schemagen/parse.cpp schemagen/generate.cpp)
-target_link_libraries(weft-schemagen weft_support)
+add_executable(weft-schemagen schemagen/main.cpp schemagen/generate.cpp)
+target_link_libraries(weft-schemagen weft_schema fmt::fmt)
 
-foreach(program weft weftcc weftfc)
+add_executable(weft weft.cpp)
+target_link_libraries(weft weft_commands)
+foreach(program weftcc weftfc)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} weft_driver)
 endforeach()
+
+install(TARGETS weft weftcc weftfc weft-schemagen EXPORT Weft)

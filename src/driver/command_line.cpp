@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <utility>
 
 #include "support/error.h"
@@ -101,28 +100,6 @@ Purpose purposeOf(std::string_view word) {
 
 }  // namespace
 
-Words shellWords(std::string_view text) {
-  Words words;
-  bool isInWord = false;
-  char quoteMark = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (quoteMark == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
-      isInWord = false;
-      continue;
-    }
-    if (!std::exchange(isInWord, true)) words.emplace_back();
-    if (c == '\\' && at + 1 < text.size()) {
-      words.back() += text[++at];
-    } else if (c == quoteMark || (quoteMark == 0 && (c == '"' || c == '\''))) {
-      quoteMark = quoteMark == 0 ? c : '\0';
-    } else {
-      words.back() += c;
-    }
-  }
-  return words;
-}
-
 std::optional<std::string> Argument::valueOf(std::string_view flag) const {
   if (!words[0].starts_with(flag)) return std::nullopt;
   return words.size() > 1 ? words[1] : words[0].substr(flag.size());
@@ -167,6 +144,8 @@ bool CommandLine::takeWeftFlag(const std::string& word) {
     weft.printsWholeProgram = value == "c";
   } else if (word.starts_with("--weft-passes=")) {
     weft.passes = split(value, ',');
+  } else if (word.starts_with("--weft-plugin=") && !value.empty()) {
+    weft.plugins.push_back(fs::absolute(value));
   } else if (word.starts_with("--weft-stats=") && !value.empty()) {
     weft.statisticsFile = fs::absolute(value);
   } else if (word == "--weft-explain") {

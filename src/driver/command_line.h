@@ -22,9 +22,6 @@ enum class Purpose : std::uint8_t {
   Code
 };
 
-/// Splits text at blanks, minding quotes and backslashes.
-Words shellWords(std::string_view text);
-
 /// What gcc takes a file of this name for, if that is C or Fortran.
 std::string languageOf(const fs::path& source);
 
@@ -49,6 +46,7 @@ struct WeftOptions {
   Words host;
   bool printsWholeProgram = false;
   std::optional<Words> passes;
+  Words plugins;
   bool explains = false;
   bool isStrict = false;
   bool reversesSchedule = false;

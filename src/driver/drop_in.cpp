@@ -21,6 +21,7 @@ constexpr std::string_view kHelp =
   --weft-host=CC           the host compiler ({1}); for C, Clang works too
   --weft-backend=host|c    splice into the source (default), or print all of it from the IR
   --weft-passes=A,B        run these passes in place of the standard pipeline
+  --weft-plugin=LIBRARY    load more passes to choose from
   --weft-explain           say what happens to each loop
   --weft-strict            make Weft's own failures errors, where it would fall back on the host
   --weft-stats=FILE        append a line of JSON counts for each source file
@@ -103,7 +104,7 @@ int compile(const CommandLine& command) {
 
 int runDropIn(const Words& words, const std::string& host) try {
   const CommandLine command(words, host);
-  selectPasses(command.weft.passes);
+  registryWith(command.weft.plugins).select(command.weft.passes.value_or(Words()));
   if (command.has("--help"))
     std::cout << fmt::format(fmt::runtime(kHelp), host == "gcc" ? "weftcc" : "weftfc", host,
                              host == "gcc" ? "c" : "f90")

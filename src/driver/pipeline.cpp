@@ -10,6 +10,7 @@
 #include "ir/builder.h"
 #include "ir/queries.h"
 #include "ir/types.h"
+#include "ir/verify.h"
 #include "support/text.h"
 #include "transform/loop/passes.h"
 #include "transform/lower/outline.h"
@@ -62,45 +63,68 @@ std::string printKernels(const Unit* kernels, const Unit* user) {
   return runtimeFor(code) + (user->hasVectorMath() ? vectorMathFor(code) : "") + code;
 }
 
-}  // namespace
+int verifyFiles(const FileSet* files, const Pass& /*pass*/) {
+  if (const auto fault = findFault(files)) throw InputError(*fault);
+  return 0;
+}
 
-std::vector<Pass> allPasses() {
+std::vector<Pass> scalarPasses() {
   const auto onBody = [](int (*pass)(Block*)) {
     return [pass](Function* function, PassContext&) { return pass(function->body()); };
   };
+  const auto fold = [](Function* function, PassContext& context) {
+    return foldConstants(function->body()) +
+           (isFortran(context.unit) ? 0 : foldLargeConstants(function->body()));
+  };
   return {
-      {"fold", "Evaluate constant expressions and branches", onBody(foldConstants)},
+      {"fold", "Evaluate constant expressions and branches", fold},
       {"propagate", "Replace scalars by the constants and index arithmetic that they hold",
        onBody([](Block* body) { return propagateValues(body, Overlap::Possible); })},
       {"remove-dead-assignments", "Remove assignments to scalars that are never read",
        onBody(removeDeadAssignments)},
       {"privatize", "Declare scalars inside the loops whose iterations do not share them",
        onBody(privatizeScalars)},
+  };
+}
+
+std::vector<Pass> nestPasses() {
+  return {
       {"normalize", "Give nests counted loops, closed-form inductions and plain subscripts",
        normalizeLoops},
       {"interchange", "Exchange the two outer loops of perfect nests", interchangeLoops},
       {"reverse", "Run independent loops backwards", reverseLoops},
-      {"skew", "Skew the second loop of perfect nests by the first", skewLoops},
-      {"tile", "Tile the permutable outer loops of perfect nests", tileLoops},
+      {"skew",
+       "Skew the second loop of perfect nests by the first",
+       skewLoops,
+       {{"factor", "How far each row moves", "1", -64, 64}}},
+      {"tile",
+       "Tile the permutable outer loops of perfect nests",
+       tileLoops,
+       {{"size", "Iterations along each side of a tile", "32", 1, 1 << 20}}},
       {"distribute", "Split loops between their cycles of dependences", distributeLoops},
       {"fuse", "Merge neighbouring loops inside a nest", fuseLoops},
-      {"unroll-and-jam", "Run four iterations of outer loops side by side", jamLoops},
+      {"unroll-and-jam",
+       "Run several iterations of outer loops side by side",
+       jamLoops,
+       {{"width", "How many", "4", 2, 64}}},
       {"parallelize", "Use threads, tiles and vectors wherever they pay", parallelize},
   };
 }
 
-std::vector<Pass> selectPasses(const std::optional<Words>& names) {
-  const std::vector<Pass> known = allPasses();
-  std::vector<Pass> selected;
-  for (const std::string& name : names.value_or(Words{"parallelize"})) {
-    const auto pass = std::ranges::find(known, name, &Pass::name);
-    if (pass != known.end()) {
-      selected.push_back(*pass);
-    } else if (name != "none") {
-      throw InputError(fmt::format("unknown pass '{}'; see 'weft opt --list-passes'", name));
-    }
+}  // namespace
+
+Registry registryWith(const Words& plugins) {
+  Registry registry;
+  for (const Pass& pass : scalarPasses()) registry.add(pass);
+  for (Pass pass : nestPasses()) {
+    pass.readsOtherFunctions = true;
+    registry.add(pass);
   }
-  return selected;
+  registry.add({.name = "verify",
+                .summary = "Check types, scopes, ownership and labels",
+                .runOnFiles = verifyFiles});
+  for (const std::string& path : plugins) registry.loadPlugin(path);
+  return registry;
 }
 
 GeneratedFiles generateForDropIn(Unit* unit, Report& report) {

@@ -1,17 +1,16 @@
 // The whole compiler: which passes exist, which run, and how their result becomes C.
 #pragma once
 
-#include <optional>
-
 #include "pass/pass_manager.h"
+#include "pass/registry.h"
 #include "support/process.h"
 
 namespace weft {
 
-std::vector<Pass> allPasses();
+/// Weft's own passes, and what these plug-ins add.
+Registry registryWith(const Words& plugins);
 
-/// The passes of these names, or the standard pipeline. Throws InputError at an unknown name.
-std::vector<Pass> selectPasses(const std::optional<Words>& names);
+inline const Words kStandardPipeline = {"parallelize"};
 
 /// What the drop-in hands to the host. Everything is empty if no code changed.
 struct GeneratedFiles {

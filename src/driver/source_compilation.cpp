@@ -64,6 +64,7 @@ class SourceCompilation {
       return retreat(kBroken, fmt::format("the optimizer crashed (status {})\n{}", outcome.status,
                                           outcome.errors));
     }
+    if (!options_.plugins.empty()) std::cerr << outcome.errors;
     if (outcome.output[0] != kDone) return retreat(outcome.output[0], outcome.output.substr(1));
     std::optional<int> status;
     if (fs::exists(copy_)) {
@@ -92,14 +93,16 @@ class SourceCompilation {
   /// Runs in its own process, and leaves its results in the workplace.
   std::string optimize(const Host& host) const try {
     if (!host.objection().empty()) return kRefused + host.objection();
+    const Registry registry = registryWith(options_.plugins);
     Arena arena;
     Unit* unit = host.import(FileSet::make(arena, host.describeMachine(arena)),
                              options_.printsWholeProgram, workplace_);
     if (!options_.printsWholeProgram) importCallees(unit, job_.source, program_);
     if (job_.isRepeat && cast<FileSet>(unit->parent())->units().size() == 1) return {kDone};
     Report report = runPasses(
-        selectPasses(options_.passes), unit,
-        {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict});
+        registry.select(options_.passes.value_or(kStandardPipeline)), {unit},
+        {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict})[0];
+    if (!options_.plugins.empty()) registry.lowerExtensions(unit->parent());
     if (job_.isRepeat && !usesOtherFiles(unit)) return {kDone};
     if (host.fusesWhenForbidden()) keepProductsUnfused(unit);
     std::string remarks = options_.explains ? explanationAsText(unit, report) : "";

@@ -5,6 +5,7 @@
 
 #include "emit/c_conversions.h"
 #include "emit/c_printer.h"
+#include "ir/constants.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -134,6 +135,15 @@ std::string CPrinter::assigned(const Expr* expr) {
 CPrinter::Printed CPrinter::print(const Expr* expr) {
   if (const Variable* variable = variableOf(expr)) return {nameOf(variable), kPostfix};
   if (const auto* e = as<IntConstant>(expr)) return constant(e);
+  if (is<LargeConstant>(expr)) {
+    // C has no literal this long.
+    Type* half = integerType(expr->arena(), 64, false);
+    const Integer value = exactValueOf(expr).value();
+    const Integer high = floorDivide(value, Integer(1L << 32) * (1L << 32));
+    return {format("({})((unsigned __int128){} << 64 | {})", declarator(expr->type(), ""),
+                   expression(exactConstant(half, high)), expression(exactConstant(half, value))),
+            kPrefix};
+  }
   if (const auto* e = as<Binary>(expr)) return binary(e);
   if (const auto* e = as<Index>(expr)) return index(e);
   if (const auto* e = as<Convert>(expr)) return conversion(e, e->operand());

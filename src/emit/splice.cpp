@@ -80,6 +80,7 @@ class Splicer {
   /// Collects the smallest statements that cover the changes below `node`.
   /// Returns false if some change needs a larger piece of text than `node`.
   static bool findChanges(const Node* node, std::vector<const Stmt*>& changed) {
+    if (is<Annotation>(node)) return true;
     const std::size_t before = changed.size();
     bool isCovered = !node->isChanged();
     if (isCovered)

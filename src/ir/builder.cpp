@@ -200,6 +200,23 @@ If* Builder::when(const Value& condition, const Statements& whenTrue,
   return If::make(arena_, condition, block(whenTrue), block(whenFalse));
 }
 
+Loop* Builder::whileLoop(const Value& condition, const Statements& body) const {
+  return Loop::make(arena_, condition.typed(intType(arena_)), block(body));
+}
+
+Value Builder::call(Function* function, const std::vector<Value>& arguments) const {
+  const std::vector<Type*> parameters = function->type()->parameters();
+  Call* made = Call::make(arena_, function->type()->result(),
+                          FunctionRef::make(arena_, pointerTo(function->type()), function), {});
+  for (const Value& argument : arguments) {
+    const std::size_t at = &argument - arguments.data();
+    made->addToArguments(at < parameters.size()
+                             ? convert(parameters[at], argument.typed(parameters[at])).get()
+                             : argument.typed(intType(arena_)));
+  }
+  return made;
+}
+
 For* Builder::loop(Variable* index, const Value& lower, const Value& upper,
                    const Statements& body) const {
   return For::make(arena_, index, lower.typed(index->type()), upper.typed(index->type()),

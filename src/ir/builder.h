@@ -1,6 +1,6 @@
 // Builds IR in a notation close to C:
 //
-//   b.loop("i", 0, n, [&](Value i) { return b.assign(y[i], y[i] + a * x[i]); })
+//   b.loop("i", 0, n, [&](Value i) { return Statements{b.add(y[i], a * x[i])}; })
 //
 // Operands must already have the same type; integer literals take the other operand's.
 // Operations on constants are folded as they are built.
@@ -105,6 +105,13 @@ class Builder {
   Block* block(const Statements& statements = {}) const;
   If* when(const Value& condition, const Statements& whenTrue,
            const Statements& whenFalse = {}) const;
+  Stmt* add(const Value& target, const Value& amount) const {
+    return assign(target, target + amount);
+  }
+  Loop* whileLoop(const Value& condition, const Statements& body) const;
+  Stmt* returning(Expr* value = nullptr) const { return Return::make(arena_, value); }
+  /// The arguments are converted to the types of the parameters.
+  Value call(Function* function, const std::vector<Value>& arguments) const;
   For* loop(Variable* index, const Value& lower, const Value& upper, const Statements& body) const;
   For* loop(std::string_view name, const Value& lower, const Value& upper,
             const std::function<Statements(Value)>& body) const;

@@ -48,7 +48,67 @@ std::optional<Wide> apply(BinaryOp op, Wide a, Wide b, std::int64_t bits) {
   }
 }
 
+Integer powerOfTwo(std::int64_t exponent) {
+  Integer power = 1;
+  for (; exponent > 0; --exponent) power = power * 2;
+  return power;
+}
+
+Integer wrapped(const Type* type, const Integer& value) {
+  if (isBoolean(type)) return value == 0 ? 0 : 1;
+  const Integer period = powerOfTwo(bitsOf(type));
+  const Integer shift = isSignedInteger(type) ? floorDivide(period, 2) : 0;
+  return value - floorDivide(value + shift, period) * period;
+}
+
+std::optional<Integer> exactResultOf(const Binary* operation) {
+  const auto a = exactValueOf(operation->left());
+  const auto b = a ? exactValueOf(operation->right()) : std::nullopt;
+  if (!b) return std::nullopt;
+  const auto quotient = [&] { return floorDivide(abs(*a), abs(*b)) * (a->sign() * b->sign()); };
+  const bool canShift = *b >= 0 && *b < bitsOf(operation->type());
+  switch (operation->op()) {
+    case BinaryOp::Add: return *a + *b;
+    case BinaryOp::Subtract: return *a - *b;
+    case BinaryOp::Multiply: return *a * *b;
+    case BinaryOp::Divide: return *b > 0 ? std::optional(quotient()) : std::nullopt;
+    case BinaryOp::Remainder: return *b > 0 ? std::optional(*a - quotient() * *b) : std::nullopt;
+    case BinaryOp::ShiftLeft:
+      return canShift ? std::optional(*a * powerOfTwo(*b->toInt64())) : std::nullopt;
+    case BinaryOp::ShiftRight:
+      return canShift ? std::optional(floorDivide(*a, powerOfTwo(*b->toInt64()))) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
+
+std::optional<Integer> exactValueOf(const Expr* expr) {
+  if (!is<IntegerType>(expr->type())) return std::nullopt;
+  std::optional<Integer> value;
+  if (const auto* small = as<IntConstant>(expr)) {
+    value = wrapped(integerType(expr->arena(), 64, isSignedInteger(expr->type())), small->value());
+  } else if (const auto* large = as<LargeConstant>(expr)) {
+    value = Integer::parse(large->decimal());
+  } else if (const auto* conversion = as<Convert>(expr)) {
+    value = exactValueOf(conversion->operand());
+  } else if (const auto* operation = as<Binary>(expr)) {
+    value = exactResultOf(operation);
+  } else if (const auto* unary = as<Unary>(expr); unary && unary->op() <= UnaryOp::Complement) {
+    value = exactValueOf(unary->operand());
+    if (value) value = -*value - (unary->op() == UnaryOp::Complement ? 1 : 0);
+  }
+  return value ? std::optional(wrapped(expr->type(), *value)) : std::nullopt;
+}
+
+Expr* exactConstant(Type* type, const Integer& value) {
+  const Integer fitted = wrapped(type, value);
+  const Integer low = wrapped(indexType(type->arena()), fitted);
+  Expr* small = IntConstant::make(type->arena(), type, low.toInt64().value());
+  return exactValueOf(small) == fitted
+             ? small
+             : LargeConstant::make(type->arena(), type, fitted.toString());
+}
 
 std::optional<std::int64_t> evaluate(BinaryOp op, const Expr* left, const Expr* right) {
   const auto* a = as<IntConstant>(left);

@@ -114,7 +114,8 @@ Node* Arena::create(const Kind& kind) {
 }
 
 const std::string* Arena::intern(std::string_view text) {
-  return &*texts_.insert(std::string(text)).first;
+  const auto known = texts_.find(text);
+  return &*(known != texts_.end() ? known : texts_.emplace(text).first);
 }
 
 Node* Arena::intern(Node* node) {

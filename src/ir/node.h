@@ -46,6 +46,14 @@ struct FieldInfo {
   std::string_view defaultText = {};
 };
 
+/// The kinds that one schema declares.
+struct Extension {
+  std::string_view name;
+  /// Files carry this text, so that a tool without the plug-in can keep the nodes.
+  std::string_view schema;
+  std::span<const Kind* const> kinds;
+};
+
 struct Kind {
   static constexpr unsigned kDeclares = 1, kJumps = 2, kCalls = 4, kUnknown = 8;
 
@@ -55,6 +63,7 @@ struct Kind {
   Sharing sharing;
   unsigned effects;
   Node* (*construct)(void* memory);  // null for an abstract kind
+  const Extension* extension;        // null in the core
 
   bool refines(const Kind& other) const {
     const Kind* kind = this;
@@ -166,9 +175,13 @@ class Arena {
  private:
   friend class Node;
 
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
   std::pmr::monotonic_buffer_resource memory_;
   std::deque<std::vector<Node*>> lists_;
-  std::unordered_set<std::string> texts_;
+  std::unordered_set<std::string, TextHash, std::equal_to<>> texts_;
   std::unordered_map<std::string, Node*> shared_;
 };
 

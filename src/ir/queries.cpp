@@ -121,6 +121,19 @@ std::vector<Function*> definedFunctions(const Unit* unit) {
   return functions;
 }
 
+bool isForeign(const Node* node) {
+  const Kind* kind = &node->kind();
+  while (kind != nullptr && kind->extension != nullptr) kind = kind->base;
+  return kind == &Stmt::kKind || kind == &Expr::kKind;
+}
+
+void annotate(Annotated* node, Annotation* annotation) {
+  const bool wasChanged = node->isChanged();
+  node->addToAnnotations(annotation);
+  node->setChanged(wasChanged);
+  walk(annotation, [](Node* part) { part->setChanged(false); });
+}
+
 Note* findNote(const Annotated* node, std::string_view name) {
   for (Annotation* annotation : node->annotations()) {
     auto* note = as<Note>(annotation);

@@ -58,6 +58,22 @@ Spelling* spellingOf(const Variable* variable, const Function* function);
 
 std::vector<Function*> definedFunctions(const Unit* unit);
 
+/// Whether `node` is a statement or expression of an extension that refines no concrete kind of
+/// the core. Passes know only its children and its declared effects.
+bool isForeign(const Node* node);
+
+/// The first annotation of kind T on `node`, or null.
+template <class T>
+T* annotationOf(const Annotated* node) {
+  for (Annotation* annotation : node->annotations()) {
+    if (is<T>(annotation)) return as<T>(annotation);
+  }
+  return nullptr;
+}
+
+/// Adds an annotation, which leaves the node's source text as good as it was.
+void annotate(Annotated* node, Annotation* annotation);
+
 /// The note of this name on `node`, or null.
 Note* findNote(const Annotated* node, std::string_view name);
 

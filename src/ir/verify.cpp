@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "ir/constants.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -71,7 +72,16 @@ void checkIndex(const Index* index) {
 void checkTypes(const Node* node) {
   if (const auto* binary = as<Binary>(node)) checkBinary(binary);
   if (const auto* index = as<Index>(node)) checkIndex(index);
-  if (const auto* use = as<VariableRef>(node)) {
+  if (const auto* member = as<Member>(node)) {
+    require(is<RecordType>(member->base()->type()) && is<Record>(member->field()->parent()), node,
+            "it selects from something that is not a record");
+  } else if (const auto* call = as<Call>(node)) {
+    const auto* type = as<FunctionType>(elementOf(call->callee()->type()));
+    require(!type || !type->hasPrototype() || call->arguments().size() >= type->parameters().size(),
+            node, "it has too few arguments");
+  } else if (const auto* large = as<LargeConstant>(node)) {
+    require(exactValueOf(large).has_value(), node, "it is not an integer");
+  } else if (const auto* use = as<VariableRef>(node)) {
     require(agree(use->type(), use->variable()->type()), node, "its type is not the variable's");
   } else if (const auto* assign = as<Assign>(node)) {
     require(is<VariableRef, Index, Member, Lanes, Unary, Temporary, OpaqueExpr>(assign->target()),
@@ -111,6 +121,28 @@ void checkPlacement(const Node* node) {
   }
 }
 
+void checkOwnValues(const Node* type) {
+  constexpr std::int64_t kWidest = 128;
+  require(!is<IntegerType, FloatType>(type) ||
+              (bitsOf(as<Type>(type)) > 0 && bitsOf(as<Type>(type)) <= kWidest),
+          type, "its width is out of range");
+}
+
+/// Such as "main.body.statements[2].condition".
+std::string pathTo(const Node* node) {
+  constexpr int kMostSteps = 40;
+  std::string path;
+  for (int steps = 0; node->parent() && !is<Function>(node) && steps < kMostSteps;
+       node = node->parent(), ++steps) {
+    const FieldInfo& field = node->owningField();
+    const auto siblings = node->parent()->nodesAt(&field - node->parent()->kind().fields.data());
+    const auto at = std::ranges::find(siblings, node) - siblings.begin();
+    path.insert(0, field.form == Form::List ? fmt::format(".{}[{}]", field.name, at)
+                                            : fmt::format(".{}", field.name));
+  }
+  return std::string(is<Function>(node) ? as<Function>(node)->name() : node->kind().name) + path;
+}
+
 class ScopeChecker {
  public:
   void visit(const Node* node) {
@@ -119,12 +151,14 @@ class ScopeChecker {
       order_.push_back(variable);
     }
     if (const Variable* used = variableOf(node)) {
-      require(is<FileSet>(used->parent()) || visible_.contains(used), node,
-              fmt::format("'{}' is not in scope", used->name()));
+      if (!is<FileSet>(used->parent()) && !visible_.contains(used))
+        throw Fault{node, fmt::format("'{}' is not in scope", used->name())};
     }
     const std::size_t outer = order_.size();
     forEachChild(node, [&](Node* child) { visit(child); });
-    if (!is<Block, Loop, For, WithScratch, Function>(node)) return;
+    if (order_.size() == outer ||
+        !(is<Block, Loop, For, WithScratch, Function>(node) || isForeign(node)))
+      return;
     for (; order_.size() > outer; order_.pop_back()) visible_.erase(order_.back());
   }
 
@@ -135,14 +169,21 @@ class ScopeChecker {
 
 }  // namespace
 
-std::optional<std::string> findFault(const Node* root) try {
+std::optional<InputError> findFault(const Node* root) try {
   std::unordered_set<const Node*> types;
+  const Node* user = nullptr;
   const std::function<void(Node*)> checkTarget = [&](Node* target) {
-    if (!is<Type>(target) || !types.insert(target).second) return;
-    checkOwnFields(target);
-    forEachReference(target, checkTarget);
+    if (target->kind().sharing != Sharing::Shared) {
+      require(!is<FileSet>(root) || isWithin(target, root), user,
+              "it refers to a node that has no place in the file set");
+    } else if (types.insert(target).second) {
+      checkOwnFields(target);
+      checkOwnValues(target);
+      forEachReference(target, checkTarget);
+    }
   };
   walk(root, [&](Node* node) {
+    user = node;
     checkOwnFields(node);
     forEachReference(node, checkTarget);
   });
@@ -153,8 +194,9 @@ std::optional<std::string> findFault(const Node* root) try {
   ScopeChecker().visit(root);
   return std::nullopt;
 } catch (const Fault& fault) {
-  return diagnostic(positionOf(fault.node), fmt::format("invalid {}", fault.node->kind().name),
-                    fault.message);
+  return InputError(positionOf(fault.node),
+                    fmt::format("invalid {} at {}: {}", fault.node->kind().name, pathTo(fault.node),
+                                fault.message));
 }
 
 }  // namespace weft

@@ -7,7 +7,7 @@
 namespace weft {
 
 /// Checks ownership, scopes, jumps and types in a file set or a function.
-/// Returns a description of the first fault, with its place.
-std::optional<std::string> findFault(const Node* root);
+/// Returns the first fault, with its place in the source and in the tree.
+std::optional<InputError> findFault(const Node* root);
 
 }  // namespace weft

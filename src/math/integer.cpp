@@ -29,10 +29,20 @@ Integer Integer::slow(char operation, const Integer& a, const Integer& b) {
     case '/': mpz_fdiv_q(value.get_mpz_t(), x.get_mpz_t(), y.get_mpz_t()); break;
     default: value = gcd(x, y);
   }
-  if (value.fits_slong_p()) return value.get_si();
-  Integer result = sgn(value);
-  result.big_ = std::make_shared<Big>(Big{value});
+  return from({value});
+}
+
+Integer Integer::from(Big big) {
+  if (big.value.fits_slong_p()) return big.value.get_si();
+  Integer result = sgn(big.value);
+  result.big_ = std::make_shared<Big>(std::move(big));
   return result;
+}
+
+std::optional<Integer> Integer::parse(std::string_view text) {
+  Big big;
+  if (big.value.set_str(std::string(text), 10) != 0) return std::nullopt;
+  return from(std::move(big));
 }
 
 std::string Integer::toString() const {

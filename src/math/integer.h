@@ -13,6 +13,9 @@ class Integer {
  public:
   Integer(std::int64_t value = 0) : small_(value) {}
 
+  /// Nothing unless the text is decimal digits, perhaps after a minus sign.
+  static std::optional<Integer> parse(std::string_view text);
+
   std::optional<std::int64_t> toInt64() const {
     return big_ ? std::nullopt : std::optional(small_);
   }
@@ -48,6 +51,7 @@ class Integer {
 
  private:
   struct Big;
+  static Integer from(Big value);
   static Integer slow(char operation, const Integer& a, const Integer& b);
 
   std::int64_t small_;  // only the sign, if `big_` is set

@@ -42,6 +42,11 @@ System shadow(const System& system, std::size_t unknown, bool isDark, Budget& bu
   return result;
 }
 
+const System& shown(Step step, std::size_t unknown, const System& system, const Budget& budget) {
+  if (budget.observer) budget.observer(step, unknown, system);
+  return system;
+}
+
 struct Choice {
   std::size_t unknown;
   bool isExact;
@@ -82,7 +87,8 @@ bool hasSplinter(const System& system, std::size_t unknown, Budget& budget) {
       System slice = system;
       slice.equalities.push_back(lower);
       slice.equalities.back().back() += -gap;
-      if (isFeasible(slice, Numbers::Integral, budget)) return true;
+      if (isFeasible(shown(Step::Splinter, unknown, slice, budget), Numbers::Integral, budget))
+        return true;
     }
   }
   return false;
@@ -91,14 +97,17 @@ bool hasSplinter(const System& system, std::size_t unknown, Budget& budget) {
 bool hasIntegerPoint(const System& given, Budget& budget) {
   budget.spend(given.inequalities.size() + 1);
   std::optional<System> system = withoutEqualities(given);
+  if (system && !given.equalities.empty()) shown(Step::SolvedEqualities, 0, *system, budget);
   while (system && simplify(*system, Numbers::Integral)) {
     const std::optional<Choice> choice = chooseUnknown(*system);
     if (!choice) return true;
     System real = shadow(*system, choice->unknown, false, budget);
+    shown(choice->isExact ? Step::ExactShadow : Step::RealShadow, choice->unknown, real, budget);
     if (!choice->isExact) {
-      return hasIntegerPoint(real, budget) &&
-             (hasIntegerPoint(shadow(*system, choice->unknown, true, budget), budget) ||
-              hasSplinter(*system, choice->unknown, budget));
+      if (!hasIntegerPoint(real, budget)) return false;
+      const System dark = shadow(*system, choice->unknown, true, budget);
+      return hasIntegerPoint(shown(Step::DarkShadow, choice->unknown, dark, budget), budget) ||
+             hasSplinter(*system, choice->unknown, budget);
     }
     system = std::move(real);
   }
@@ -154,6 +163,17 @@ std::optional<System> eliminate(System system, std::size_t unknown, Numbers numb
     }
   }
   return simplify(system, numbers) ? std::optional(system) : std::nullopt;
+}
+
+bool eliminatesExactly(const System& system, std::size_t unknown) {
+  const auto pivot =
+      std::ranges::find_if(system.equalities, [&](const Vector& row) { return row[unknown] != 0; });
+  if (pivot != system.equalities.end()) return abs((*pivot)[unknown]) == 1;
+  const auto isSteep = [&](int sign) {
+    return std::ranges::any_of(system.inequalities,
+                               [&](const Vector& row) { return row[unknown] * sign > 1; });
+  };
+  return !isSteep(1) || !isSteep(-1);
 }
 
 std::optional<System> withoutEqualities(const System& system) {

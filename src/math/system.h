@@ -1,6 +1,8 @@
 // Systems of linear equalities and inequalities, and Fourier-Motzkin elimination.
 #pragma once
 
+#include <functional>
+
 #include "math/matrix.h"
 
 namespace weft {
@@ -17,11 +19,17 @@ struct System {
 
 enum class Numbers : std::uint8_t { Real, Integral };
 
+/// A step of the integer test, and the system that it leads to.
+enum class Step : std::uint8_t { SolvedEqualities, ExactShadow, RealShadow, DarkShadow, Splinter };
+
 /// Counts elementary steps, and throws WorkLimit when they run out.
 class Budget {
  public:
   explicit Budget(std::int64_t steps) : steps_(steps) {}
   void spend(std::size_t steps);
+
+  /// If set, is shown each step with the unknown that it removes.
+  std::function<void(Step, std::size_t, const System&)> observer;
 
  private:
   std::int64_t steps_;
@@ -35,6 +43,9 @@ bool simplify(System& system, Numbers numbers);
 /// the integers it may contain points that no solution casts. Nothing if there is a contradiction.
 std::optional<System> eliminate(System system, std::size_t unknown, Numbers numbers,
                                 Budget& budget);
+
+/// Whether each integer point of that shadow is cast by an integer solution.
+bool eliminatesExactly(const System& system, std::size_t unknown);
 
 /// Replaces the equalities by new unknowns that range over their integer solutions.
 std::optional<System> withoutEqualities(const System& system);

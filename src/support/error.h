@@ -22,7 +22,16 @@ class InputError : public std::runtime_error {
  public:
   explicit InputError(std::string_view message) : InputError({}, message) {}
   InputError(const Position& where, std::string_view message)
-      : std::runtime_error(diagnostic(where, "error", message)) {}
+      : std::runtime_error(diagnostic(where, "error", message)),
+        file_(where.file),
+        message_(message) {}
+
+  /// The same error, as it happened while working on `where`.
+  InputError at(const Position& where) const;
+
+ private:
+  std::string file_;
+  std::string message_;
 };
 
 /// A bug in Weft.

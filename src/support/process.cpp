@@ -10,6 +10,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <utility>
 
@@ -72,19 +73,6 @@ int await(pid_t id) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-void runOnLargeStack(std::function<void()> job) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kIsolatedStackBytes);
-  const auto start = [](void* argument) -> void* {
-    (*static_cast<std::function<void()>*>(argument))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  if (pthread_create(&thread, &attributes, start, &job) != 0) _exit(1);
-  pthread_join(thread, nullptr);
-}
-
 }  // namespace
 
 Words operator+(Words left, const Words& right) {
@@ -114,6 +102,19 @@ Outcome Process::finish() {
   return {status, drain(output_), drain(errors_)};
 }
 
+void runOnLargeStack(std::function<void()> job) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kIsolatedStackBytes);
+  const auto start = [](void* argument) -> void* {
+    (*static_cast<std::function<void()>*>(argument))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, start, &job) != 0) _exit(1);
+  pthread_join(thread, nullptr);
+}
+
 Outcome runIsolated(const std::function<std::string()>& job) {
   const int output = memoryFile();
   const int errors = memoryFile();
@@ -122,6 +123,7 @@ Outcome runIsolated(const std::function<std::string()>& job) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(errors, STDERR_FILENO);
     runOnLargeStack([&] { appendToFile(pathOf(output), job()); });
+    std::fflush(nullptr);
     _exit(0);
   }
   const int status = id < 0 ? 1 : await(id);

@@ -37,6 +37,9 @@ class Process {
   int errors_;
 };
 
+/// Trees are walked by recursion, and may be deep.
+void runOnLargeStack(std::function<void()> job);
+
 /// Runs `job` in a child process with a large stack, where a crash cannot hurt us.
 /// The outcome's output is the text that the job returns.
 Outcome runIsolated(const std::function<std::string()>& job);

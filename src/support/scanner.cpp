@@ -9,15 +9,15 @@
 
 namespace weft {
 
-Scanner::Scanner(std::string file, std::string_view text)
-    : file_(std::move(file)), text_(withoutByteOrderMark(text)) {}
+Scanner::Scanner(std::string file, std::string_view text, int firstLine)
+    : file_(std::move(file)), text_(withoutByteOrderMark(text)), line_(firstLine) {}
 
 void Scanner::skipBlanks() {
   while (at_ < text_.size()) {
     const char c = text_[at_];
     if (c == '#') {
       const std::size_t end = std::min(text_.find('\n', at_), text_.size());
-      comment_ += fmt::format("{}\n", text_.substr(at_ + 1, end - at_ - 1));
+      comment_ += replaceAll(fmt::format("{}\n", text_.substr(at_ + 1, end - at_ - 1)), "\r", "");
       at_ = end;
     } else if (c == '\n') {
       if (at_ == lineStart_) comment_.clear();
@@ -107,7 +107,7 @@ Position Scanner::position() {
 
 void Scanner::fail(std::string_view message) {
   const Position where{file_, line_, static_cast<int>(at_ - lineStart_) + 1};
-  throw InputError(where, at_ == text_.size() ? fmt::format("{}, but the file ends", message)
+  throw InputError(where, at_ == text_.size() ? fmt::format("{}, but nothing follows", message)
                                               : std::string(message));
 }
 

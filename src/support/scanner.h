@@ -12,7 +12,7 @@ namespace weft {
 
 class Scanner {
  public:
-  Scanner(std::string file, std::string_view text);
+  Scanner(std::string file, std::string_view text, int firstLine = 1);
 
   bool atEnd();
   char peek();
@@ -39,7 +39,7 @@ class Scanner {
   std::string_view text_;
   std::size_t at_ = 0;
   std::size_t lineStart_ = 0;
-  int line_ = 1;
+  int line_;
   std::string comment_;
 };
 

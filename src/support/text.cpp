@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <utility>
 
 namespace weft {
 
@@ -14,6 +15,36 @@ std::vector<std::string> split(std::string_view text, char separator) {
     start = end + 1;
   }
   return pieces;
+}
+
+std::vector<std::string> shellWords(std::string_view text) {
+  std::vector<std::string> words;
+  bool isInWord = false;
+  char quoteMark = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (quoteMark == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      isInWord = false;
+      continue;
+    }
+    if (!std::exchange(isInWord, true)) words.emplace_back();
+    if (c == '\\' && at + 1 < text.size()) {
+      words.back() += text[++at];
+    } else if (c == quoteMark || (quoteMark == 0 && (c == '"' || c == '\''))) {
+      quoteMark = quoteMark == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+std::string shellQuoted(std::string_view word) {
+  const auto isPlain = [](char c) {
+    return isIdentifierCharacter(c) || contains(std::string_view("/.,:=-+"), c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, isPlain)) return std::string(word);
+  return fmt::format("'{}'", replaceAll(std::string(word), "'", R"('\'')"));
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {

@@ -11,6 +11,12 @@ namespace weft {
 /// The non-empty pieces of `text` between separators.
 std::vector<std::string> split(std::string_view text, char separator);
 
+/// Splits text at blanks, minding quotes and backslashes.
+std::vector<std::string> shellWords(std::string_view text);
+
+/// `word` as one word of a shell command.
+std::string shellQuoted(std::string_view word);
+
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
 std::string replaceAll(std::string text, std::string_view from, std::string_view to);

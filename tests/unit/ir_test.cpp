@@ -2,10 +2,12 @@
 
 #include "emit/c_printer.h"
 #include "ir/builder.h"
+#include "ir/constants.h"
+#include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/verify.h"
-#include "ir/walk.h"
-#include "pass/pass_manager.h"
+#include "ir/visit.h"
+#include "pass/pass.h"
 
 namespace weft {
 namespace {
@@ -27,6 +29,30 @@ class Ir : public testing::Test {
 TEST_F(Ir, BuildsWhatItReadsLike) {
   EXPECT_EQ(CPrinter(CPrinter::Setting::Alone).statement(example()),
             "{\n  long a[8];\n  for (long i = 0; i < 8; i++) {\n    a[i] = 2 * i + 1;\n  }\n}\n");
+}
+
+TEST_F(Ir, VisitorsIteratorsAndWalkersAgree) {
+  Block* root = example();
+  std::vector<Expr*> found;
+  for (Expr* expr : Each<Expr>(root)) found.push_back(expr);
+  EXPECT_EQ(found, collect<Expr>(root));
+  std::string seen;
+  const auto enter = [&](Node* node) {
+    visit(node, [&](const For*) { seen += "F"; }, [&](Stmt*) { seen += "s"; });
+    return is<Evaluate>(node)  ? Walk::Stop
+           : is<Declare>(node) ? Walk::SkipChildren
+                               : Walk::Continue;
+  };
+  EXPECT_FALSE(
+      traverse(root, enter, [&](Node* node) { seen += is<Declare, Variable>(node) ? "." : ""; }));
+  EXPECT_EQ(seen, "ss.F.ss");
+}
+
+TEST_F(Ir, ConstantsAreExactAtAnyWidth) {
+  const Integer large = Integer::parse("-170141183460469231731687303715884105728").value();
+  EXPECT_EQ(exactValueOf(exactConstant(integerType(arena, 128, true), large)), large);
+  EXPECT_EQ(exactValueOf(exactConstant(integerType(arena, 128, false), large)), -large);
+  EXPECT_EQ(constantOf(exactConstant(intType(arena), large - 1)), -1);
 }
 
 TEST_F(Ir, EqualTypesAreOneNode) {
@@ -62,12 +88,14 @@ TEST_F(Ir, AbstractListsCoverEveryKind) {
 TEST_F(Ir, TheVerifierFindsFaults) {
   Block* undeclared = example();
   undeclared->statements()[0]->detach();
-  EXPECT_NE(findFault(undeclared).value().find("'a' is not in scope"), std::string::npos);
+  EXPECT_NE(std::string(findFault(undeclared).value().what()).find("'a' is not in scope"),
+            std::string::npos);
   const Block* mistyped = example();
   collect<Assign>(mistyped)[0]->setValue(b.truth(true));
-  EXPECT_NE(findFault(mistyped).value().find("wrong type"), std::string::npos);
-  EXPECT_NE(findFault(b.block({Break::make(arena)})).value().find("nothing to leave"),
-            std::string::npos);
+  EXPECT_NE(std::string(findFault(mistyped).value().what()).find("wrong type"), std::string::npos);
+  EXPECT_NE(
+      std::string(findFault(b.block({Break::make(arena)})).value().what()).find("nothing to leave"),
+      std::string::npos);
 }
 
 TEST_F(Ir, AnalysesLastUntilInvalidated) {

@@ -5,28 +5,11 @@
 #include <isl/version.h>
 
 #include <memory>
-#include <random>
+
+#include "random_systems.h"
 
 namespace weft {
 namespace {
-
-/// Sparse rows with small coefficients, as subscripts and loop bounds give.
-System randomSystem(std::mt19937& random) {
-  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
-  System system{static_cast<std::size_t>(2 + below(5))};
-  const int steepest = below(2) == 0 ? 1 : 5;
-  const auto row = [&](int terms) {
-    Vector entries(system.unknowns + 1);
-    for (; terms > 0; --terms)
-      entries[random() % system.unknowns] = (1 + below(steepest)) * ((2 * below(2)) - 1);
-    entries.back() = below(25) - 8;
-    return entries;
-  };
-  for (int count = below(3); count > 0; --count) system.equalities.push_back(row(1 + below(4)));
-  for (int count = 2 + below(9); count > 0; --count)
-    system.inequalities.push_back(row(1 + below(3)));
-  return system;
-}
 
 std::string islText(const System& system) {
   std::string text = "{ [x0";
@@ -45,11 +28,10 @@ std::string islText(const System& system) {
 }
 
 TEST(Solver, AgreesWithIsl) {
-  const char* wanted = std::getenv("WEFT_SYSTEMS");
   const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context(isl_ctx_alloc(), isl_ctx_free);
   std::mt19937 random(2);
   DependenceSolver solver;
-  for (int left = wanted ? std::stoi(wanted) : 5000; left > 0; --left) {
+  for (int left = numberOfSystems(5000); left > 0; --left) {
     const System system = randomSystem(random);
     isl_basic_set* set = isl_basic_set_read_from_str(context.get(), islText(system).c_str());
     ASSERT_NE(set, nullptr);

@@ -1,10 +1,11 @@
 // Writes a typed class and a descriptor for each kind. Everything else that handles nodes
 // (cloning, walking, files) is written once, over the descriptors.
+#include "generate.h"
+
 #include <fmt/core.h>
 
 #include <cctype>
 
-#include "schema.h"
 #include "support/text.h"
 
 namespace weft::schema {
@@ -21,7 +22,8 @@ std::string capitalized(std::string word) {
 
 std::string documentation(const std::string& comment, std::string_view indent) {
   std::string text;
-  for (const std::string& line : split(comment, '\n')) text += format("{}///{}\n", indent, line);
+  for (const std::string& line : split(comment, '\n'))
+    text += format("{}///{}\n", indent, replaceAll(line, "\\", "/"));
   return text;
 }
 
@@ -127,7 +129,7 @@ std::string describeField(const Field& field) {
   return text + "},\n";
 }
 
-std::string describeKind(const Kind& kind) {
+std::string describeKind(const Kind& kind, bool isExtension) {
   std::string text = format("static constexpr std::array<FieldInfo, {}> k{}Fields = {{{{\n",
                             kind.fields.size(), kind.name);
   for (const Field& field : kind.fields) text += describeField(field);
@@ -135,10 +137,11 @@ std::string describeKind(const Kind& kind) {
   for (const std::string& effect : kind.effects) effects += " | Kind::k" + capitalized(effect);
   return text + format(
                     "}}}};\nconst Kind {0}::kKind = {{\"{0}\", {1}, k{0}Fields, Sharing::{2}, "
-                    "{3}, {4}}};\n",
+                    "{3}, {4}, {5}}};\n",
                     kind.name, kind.base.empty() ? "nullptr" : "&" + kind.base + "::kKind",
                     kind.sharing.empty() ? "Unique" : capitalized(kind.sharing), effects,
-                    kind.isAbstract ? "nullptr" : "construct<" + kind.name + ">");
+                    kind.isAbstract ? "nullptr" : "construct<" + kind.name + ">",
+                    isExtension ? "&kExtension" : "nullptr");
 }
 
 std::string defineMaker(const Kind& kind) {
@@ -153,38 +156,45 @@ std::string defineMaker(const Kind& kind) {
   return text + format("  return {};\n}}\n", kind.sharing == "shared" ? "intern(made)" : "made");
 }
 
+std::string namespaceOf(const Schema& schema) {
+  return schema.extension.empty() ? "weft" : "weft::" + schema.extension;
+}
+
 }  // namespace
 
 std::string generateHeader(const Schema& schema) {
-  std::string text =
-      format("{}#pragma once\n\n#include \"ir/node.h\"\n\nnamespace weft {{\n\n", kBanner);
-  for (const Enum& choice : schema.enums) {
+  const bool isExtension = !schema.extension.empty();
+  std::string text = format("{}#pragma once\n\n#include \"ir/{}.h\"\n\nnamespace {} {{\n\n",
+                            kBanner, isExtension ? "nodes" : "node", namespaceOf(schema));
+  for (const Enum& choice : std::span(schema.enums).subspan(schema.inheritedEnums)) {
     text += documentation(choice.comment, "");
     text += format("enum class {} {{ {} }};\n\n", choice.name, join(choice.values, ", "));
   }
-  for (const Kind& kind : schema.kinds) text += format("class {};\n", kind.name);
-  for (const Kind& kind : schema.kinds) text += declareClass(kind);
-  for (const Kind& kind : schema.kinds) text += defineAccessors(kind);
-  return text + "\nstd::span<const Kind* const> coreKinds();\n\n}  // namespace weft\n";
+  for (const Kind& kind : schema.ownKinds()) text += format("class {};\n", kind.name);
+  for (const Kind& kind : schema.ownKinds()) text += declareClass(kind);
+  for (const Kind& kind : schema.ownKinds()) text += defineAccessors(kind);
+  return text +
+         format("\nextern const Extension {};\n\n}}\n", isExtension ? "kExtension" : "kCore");
 }
 
 std::string generateSource(const Schema& schema, const std::string& header) {
-  std::string text =
-      format("{}#include \"{}\"\n\n#include <array>\n\nnamespace weft {{\n\n", kBanner, header);
+  const bool isExtension = !schema.extension.empty();
+  std::string text = format("{}#include \"{}\"\n\n#include <array>\n\nnamespace {} {{\n\n", kBanner,
+                            header, namespaceOf(schema));
   for (const Enum& choice : schema.enums) {
-    text += format("static constexpr std::string_view k{}Names[] = {{\"{}\"}};\n", choice.name,
-                   join(choice.values, "\", \""));
+    text += format("[[maybe_unused]] static constexpr std::string_view k{}Names[] = {{\"{}\"}};\n",
+                   choice.name, join(choice.values, "\", \""));
   }
   std::string kinds;
-  for (const Kind& kind : schema.kinds) {
-    text += describeKind(kind) + (kind.isAbstract ? "" : defineMaker(kind));
+  for (const Kind& kind : schema.ownKinds()) {
+    text += describeKind(kind, isExtension) + (kind.isAbstract ? "" : defineMaker(kind));
     kinds += format("&{}::kKind, ", kind.name);
   }
   return text + format(
-                    "\nstd::span<const Kind* const> coreKinds() {{\n"
-                    "  static constexpr const Kind* kAll[] = {{{}}};\n  return kAll;\n}}\n\n"
-                    "}}  // namespace weft\n",
-                    kinds);
+                    "\nstatic constexpr std::array<const Kind*, {}> kAll = {{{}}};\n"
+                    "const Extension {} = {{\"{}\", {}, kAll}};\n\n}}\n",
+                    schema.ownKinds().size(), kinds, isExtension ? "kExtension" : "kCore",
+                    schema.extension, quote(isExtension ? schema.text : ""));
 }
 
 }  // namespace weft::schema

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "schema.h"
+#include "generate.h"
 #include "support/files.h"
 
 int main(int argc, char** argv) try {

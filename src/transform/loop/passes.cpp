@@ -8,9 +8,6 @@
 namespace weft {
 namespace {
 
-constexpr std::int64_t kTileSize = 32;
-constexpr std::int64_t kJamWidth = 4;
-
 /// `change` returns whether it applied.
 int reorderNests(Function* function, PassContext& context, const std::string& action,
                  const std::function<bool(For*, Dependences&, DependenceSolver&)>& change) {
@@ -55,20 +52,20 @@ int reverseLoops(Function* function, PassContext& context) {
 }
 
 int skewLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "skewed", [](For* loop, Dependences&, DependenceSolver&) {
+  return reorderNests(function, context, "skewed", [&](For* loop, Dependences&, DependenceSolver&) {
     const std::vector<For*> nest = perfectNest(loop);
-    if (nest.size() >= 2) skew(nest[1], loop->index(), 1);
+    if (nest.size() >= 2) skew(nest[1], loop->index(), context.pass.number("factor"));
     return nest.size() >= 2;
   });
 }
 
 int tileLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "tiled",
-                      [](For* loop, Dependences& dependences, DependenceSolver&) {
-                        std::size_t depth = perfectNest(loop).size();
-                        while (depth >= 2 && !isFullyPermutable(dependences, depth)) --depth;
-                        return depth >= 2 && tile(loop, std::vector(depth, kTileSize)) != nullptr;
-                      });
+  return reorderNests(
+      function, context, "tiled", [&](For* loop, Dependences& dependences, DependenceSolver&) {
+        std::size_t depth = perfectNest(loop).size();
+        while (depth >= 2 && !isFullyPermutable(dependences, depth)) --depth;
+        return depth >= 2 && tile(loop, std::vector(depth, context.pass.number("size"))) != nullptr;
+      });
 }
 
 int distributeLoops(Function* function, PassContext& context) {
@@ -94,9 +91,9 @@ int fuseLoops(Function* function, PassContext& context) {
 
 int jamLoops(Function* function, PassContext& context) {
   return reorderNests(function, context, "unrolled and jammed",
-                      [](For* loop, Dependences& dependences, DependenceSolver&) {
+                      [&](For* loop, Dependences& dependences, DependenceSolver&) {
                         return holds<For>(loop->body()) && canJam(loop, dependences) &&
-                               unrollAndJam(loop, kJamWidth) != nullptr;
+                               unrollAndJam(loop, context.pass.number("width")) != nullptr;
                       });
 }
 

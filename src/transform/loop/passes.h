@@ -2,7 +2,7 @@
 // whether or not it pays, and keeps the original as the fallback for its run-time tests.
 #pragma once
 
-#include "pass/pass_manager.h"
+#include "pass/pass.h"
 
 namespace weft {
 

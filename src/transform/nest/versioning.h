@@ -2,7 +2,7 @@
 // the tests that make it safe.
 #pragma once
 
-#include "pass/pass_manager.h"
+#include "pass/pass.h"
 #include "transform/loop/expand.h"
 #include "transform/nest/nest.h"
 

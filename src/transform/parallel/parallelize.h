@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pass/pass_manager.h"
+#include "pass/pass.h"
 
 namespace weft {
 

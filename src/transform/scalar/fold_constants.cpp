@@ -1,6 +1,7 @@
 #include "analysis/effects/effects.h"
 #include "analysis/visibility.h"
 #include "ir/builder.h"
+#include "ir/constants.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -169,6 +170,14 @@ int foldConstants(Block* root) {
            if (!value || holds<Label, Case>(branch)) return nullptr;
            return *value != 0 ? branch->whenTrue() : branch->whenFalse();
          });
+}
+
+int foldLargeConstants(Block* root) {
+  return rewrite<Expr>(root, [](const Expr* expr) -> Expr* {
+    const bool isCandidate = is<Binary, Unary>(expr) && bitsOf(expr->type()) > 64;
+    const auto value = isCandidate ? exactValueOf(expr) : std::nullopt;
+    return value ? exactConstant(expr->type(), *value) : nullptr;
+  });
 }
 
 int simplifyScalars(Block* root, Overlap overlap) {

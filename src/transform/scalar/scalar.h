@@ -13,6 +13,9 @@ enum class Overlap : std::uint8_t { Possible, RuledOut };
 /// Evaluates constant expressions and branches, and turns pointer arithmetic into subscripts.
 int foldConstants(Block* root);
 
+/// Evaluates constant expressions of more than 64 bits.
+int foldLargeConstants(Block* root);
+
 /// Replaces scalars by the constants, index arithmetic and addresses that they hold.
 int propagateValues(Block* root, Overlap overlap);
 

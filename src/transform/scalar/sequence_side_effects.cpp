@@ -31,7 +31,8 @@ void checkSupported(const Node* node) {
   if (const auto* opaque = as<OpaqueStmt>(node)) refuse("it holds " + opaque->description());
   if (const auto* opaque = as<OpaqueExpr>(node)) refuse("it holds " + opaque->description());
 
-  if (is<Assembly, NextArgument, ComputedGoto, LabelAddress, Versioned, For>(node)) {
+  if (is<Assembly, NextArgument, ComputedGoto, LabelAddress, Versioned, For>(node) ||
+      isForeign(node)) {
     refuse(format("it holds a construct that Weft does not move ({})", node->kind().name));
   }
   const Variable* variable = is<Variable>(node) ? as<Variable>(node) : variableOf(node);

@@ -1,4 +1,4 @@
-#include "driver/html_report.h"
+#include "commands/html_report.h"
 
 #include <fmt/core.h>
 

@@ -1,12 +1,16 @@
 // The schema language, which declares the IR's node kinds. docs/ir.md has its grammar.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "support/error.h"
 
 namespace weft::schema {
+
+/// Files mark the fields that a node sets in one word.
+constexpr std::size_t kMostFields = 56;
 
 struct Enum {
   std::string name;
@@ -41,16 +45,21 @@ struct Kind {
 };
 
 struct Schema {
+  /// Empty for the core.
+  std::string extension;
+  std::string text;
+  /// In an extension, the core's come first.
   std::vector<Enum> enums;
+  std::size_t inheritedEnums = 0;
   std::vector<Kind> kinds;
+  std::size_t inheritedKinds = 0;
+
+  std::span<const Kind> ownKinds() const { return std::span(kinds).subspan(inheritedKinds); }
 
   const Enum* findEnum(const std::string& name) const;
   const Kind* findKind(const std::string& name) const;
 };
 
 Schema parse(const std::string& file, std::string_view text);
-
-std::string generateHeader(const Schema& schema);
-std::string generateSource(const Schema& schema, const std::string& header);
 
 }  // namespace weft::schema

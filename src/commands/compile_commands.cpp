@@ -1,4 +1,4 @@
-#include "driver/compile_commands.h"
+#include "commands/compile_commands.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,0 +1,4 @@
+cmake_minimum_required(VERSION 3.25)
+project(repeat CXX)
+find_package(Weft REQUIRED)
+weft_add_plugin(repeat repeat.cpp SCHEMA repeat.schema)

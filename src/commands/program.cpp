@@ -1,0 +1,86 @@
+#include "commands/program.h"
+
+#include <iostream>
+
+#include "commands/compile_commands.h"
+#include "driver/fortran_host.h"
+#include "driver/host.h"
+#include "driver/pipeline.h"
+#include "ir/files.h"
+#include "ir/link.h"
+
+namespace weft {
+
+void Program::add(const std::string& path, const Reading& reading) {
+  const std::string contents = readFile(path == "-" ? "/dev/stdin" : path);
+  const bool isStored = path == "-" || path.ends_with(".wir") || isStoredForm(contents);
+  isStored ? addStored(path, contents) : addSource(path, reading);
+}
+
+void Program::addStored(const std::string& name, std::string_view contents) {
+  link(readStoredForm(arena_, registry_.catalog(), name, contents));
+}
+
+void Program::link(FileSet* added) {
+  files_ == nullptr ? void(files_ = added) : weft::link(files_, added);
+}
+
+void Program::addSource(const std::string& path, const Reading& reading) {
+  const Words recorded = reading.database.empty() ? Words() : recordedFlags(reading.database, path);
+  const bool isC = !isFortran(languageOf(path));
+  SourceFile file{CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"),
+                  path, isC ? "c" : languageOf(path)};
+  CommandLine& command = file.command;
+  // Module files go where they do no harm.
+  for (Argument& argument : command.arguments) {
+    if (const auto folder = argument.valueOf("-J")) argument.words = {"-I", *folder};
+  }
+  if (!isC && !modules_) modules_.emplace();
+  if (!isC) command.arguments.push_back({Purpose::Preprocessing, {"-J", modules_->path()}});
+  const Host host(file);
+  if (!host.objection().empty())
+    throw InputError({path}, "Weft cannot help, since " + host.objection());
+
+  // Without this, a function that Clang cannot parse would merely be opaque.
+  const Outcome checked =
+      Process(command.weft.host + command.wordsFor({Purpose::Preprocessing, Purpose::Code}) +
+              Words{"-w", "-fsyntax-only"} + file.asInput())
+          .finish();
+  if (checked.status != 0) {
+    std::cerr << checked.errors;
+    throw InputError({path}, "the host compiler rejects this file");
+  }
+  auto* added = FileSet::make(arena_, host.describeMachine(arena_));
+  const TemporaryFolder workplace;
+  host.import(added, isC ? reading.takesAllOfC : reading.takesAllOfFortran, workplace.path());
+  publishModules(command, workplace.path());
+  link(added);
+}
+
+void Program::run(const std::vector<Pass>& passes, const PassSettings& settings,
+                  const PassObserver& observer) {
+  const std::vector<Unit*> units = files_->units();
+  std::vector<Report> reports = runPasses(passes, units, settings, observer);
+  for (std::size_t at = 0; at < units.size(); ++at) reports_[units[at]] = std::move(reports[at]);
+}
+
+std::string Program::contentsFor(const std::string& path) const {
+  return path.ends_with(".c")     ? asC()
+         : path.ends_with(".wir") ? writeBinaryForm(files_)
+                                  : writeTextForm(files_);
+}
+
+std::string Program::asC() const {
+  if (files_->units().size() != 1) throw InputError("C output takes one source file at a time");
+  const std::unique_ptr<Program> lowered = copy();
+  lowered->lowerExtensions();
+  return generateWholeProgram(lowered->files_->units()[0], false);
+}
+
+std::unique_ptr<Program> Program::copy() const {
+  auto result = std::make_unique<Program>(registry_);
+  result->addStored("the program", writeBinaryForm(files_));
+  return result;
+}
+
+}  // namespace weft

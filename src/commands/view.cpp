@@ -1,0 +1,96 @@
+#include "commands/view.h"
+
+#include <fmt/core.h>
+
+#include "emit/fortran_splice.h"
+#include "emit/views/views.h"
+#include "ir/files.h"
+#include "ir/queries.h"
+#include "support/text.h"
+
+namespace weft {
+namespace {
+
+using fmt::format;
+
+/// Graphviz takes minutes to lay out more.
+constexpr std::size_t kMostVertices = 4000;
+
+Functions functionsIn(const Program& program, const View& view) {
+  Functions chosen;
+  for (const Unit* unit : program.files()->units()) {
+    for (Function* function : definedFunctions(unit)) {
+      if (view.function.empty() || function->name() == view.function) chosen.push_back(function);
+    }
+  }
+  if (chosen.empty() && !view.function.empty())
+    throw InputError(format("no function named '{}' is defined", view.function));
+  return chosen;
+}
+
+std::string rendered(const Graph& graph, const std::string& form) {
+  if (form == "text") return graph.toText();
+  if (form == "dot") return graph.toDot();
+  if (graph.size() > kMostVertices) {
+    throw InputError(format("the graph has {} nodes, and at most {} are drawn; choose one function",
+                            graph.size(), kMostVertices));
+  }
+  std::optional<Process> dot;
+  try {
+    dot.emplace(Words{"dot", "-T" + form}, graph.toDot());
+  } catch (const InputError&) {
+    throw InputError("pictures need 'dot', from the package graphviz");
+  }
+  const Outcome outcome = dot->finish();
+  if (outcome.status != 0) throw InputError("Graphviz failed: " + outcome.errors);
+  return outcome.output;
+}
+
+std::string asFortran(const Program& program) {
+  const std::unique_ptr<Program> lowered = program.copy();
+  lowered->lowerExtensions();
+  std::string text;
+  for (const Unit* unit : lowered->files()->units()) {
+    if (!isFortran(unit))
+      throw InputError({unit->path()}, "only Fortran can be printed as Fortran");
+    text += printUnitAsFortran(unit);
+  }
+  return text;
+}
+
+std::string textOf(const Program& program, const View& view, const std::string& form) {
+  if (view.name == "tree") return rendered(treeOf(functionsIn(program, view)), form);
+  if (view.name == "cfg") return rendered(controlFlowGraphOf(functionsIn(program, view)), form);
+  if (view.name == "calls") return rendered(callGraphOf(functionsIn(program, view)), form);
+  if (view.name == "deps") {
+    const std::unique_ptr<Program> normal = program.copy();
+    normal->run({normal->registry().select("normalize")}, {});
+    const Functions functions = functionsIn(*normal, view);
+    return form == "text" ? listDependences(functions)
+                          : rendered(dependenceGraphOf(functions), form);
+  }
+  if (form != "text") throw InputError(format("the view '{}' is text, not a graph", view.name));
+  if (view.name == "ir" && !view.function.empty())
+    return writeTextForm(functionsIn(program, view)[0]);
+  if (!view.function.empty())
+    throw InputError(format("the view '{}' shows whole files", view.name));
+  return view.name == "c"         ? program.asC()
+         : view.name == "fortran" ? asFortran(program)
+                                  : writeTextForm(program.files());
+}
+
+}  // namespace
+
+void show(const Program& program, const View& view) {
+  const std::string suffix = replaceAll(fs::path(view.output).extension(), ".", "");
+  const std::string form = !view.format.empty()              ? view.format
+                           : contains(kGraphFormats, suffix) ? suffix
+                                                             : "text";
+  if (!contains(kViews, view.name))
+    throw InputError(format("unknown view '{}'; there are {}", view.name, join(kViews, ", ")));
+  if (!contains(kGraphFormats, form))
+    throw InputError(format("unknown format '{}'; there are {}", form, join(kGraphFormats, ", ")));
+  writeFile(view.output, textOf(program, view, form));
+}
+
+}  // namespace weft

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "commands/program.h"
+
+namespace weft {
+
+inline const Words kViews = {"ir", "c", "fortran", "tree", "cfg", "calls", "deps"};
+inline const Words kGraphFormats = {"text", "dot", "svg", "ps"};
+
+struct View {
+  std::string name = "ir";
+  /// One of kGraphFormats. If empty, the extension of `output` decides, and otherwise it is text.
+  std::string format = {};
+  /// The only function to show, or nothing.
+  std::string function = {};
+  std::string output = "-";
+};
+
+/// Writes to `view.output`, and leaves the program as it is.
+void show(const Program& program, const View& view);
+
+}  // namespace weft
