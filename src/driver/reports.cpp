@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "ir/queries.h"
 #include "ir/walk.h"
@@ -17,16 +18,11 @@ std::string lineOf(const Json& object) {
   return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string_view sourceLine(std::string_view text, int number) {
-  for (; number > 1 && text.find('\n') != std::string::npos; --number) {
-    text.remove_prefix(text.find('\n') + 1);
-  }
-  return withoutByteOrderMark(text.substr(0, text.find_first_of("\r\n")));
-}
-
-std::string quoted(const Unit* unit, const Position& where) {
-  if (where.file != unit->path()) return "";
-  return fmt::format("{:5} | {}\n", where.line, sourceLine(unit->contents(), where.line));
+std::vector<std::string_view> linesOf(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const auto line : std::views::split(withoutByteOrderMark(text), '\n'))
+    lines.emplace_back(line.begin(), std::ranges::find(line, '\r'));
+  return lines;
 }
 
 }  // namespace
@@ -66,6 +62,12 @@ std::vector<Verdict> sortedVerdicts(const Report& report) {
 }
 
 std::string explanationAsText(const Unit* unit, const Report& report) {
+  const std::vector<std::string_view> lines = linesOf(unit->contents());
+  const auto quoted = [&](const Position& where) {
+    const bool isHere =
+        where.file == unit->path() && where.line > 0 && where.line <= std::ssize(lines);
+    return isHere ? fmt::format("{:5} | {}\n", where.line, lines[where.line - 1]) : "";
+  };
   std::string text;
   for (const Note* note : unit->notes())
     text += diagnostic(positionOf(note), "note", note->value()) + "\n";
@@ -75,10 +77,10 @@ std::string explanationAsText(const Unit* unit, const Report& report) {
     text +=
         diagnostic(position, "remark",
                    fmt::format("{}: {}", isParallel ? "parallel" : "serial", join(parts, "; ")));
-    text += "\n" + quoted(unit, position);
+    text += "\n" + quoted(position);
     const Position& culprit = obstacle.culprit;
     if (culprit.line > 0 && culprit.line != position.line) {
-      text += diagnostic(culprit, "note", "here") + "\n" + quoted(unit, culprit);
+      text += diagnostic(culprit, "note", "here") + "\n" + quoted(culprit);
     }
     if (!obstacle.remedy.empty()) text += diagnostic(position, "note", obstacle.remedy) + "\n";
   }

@@ -31,7 +31,8 @@ bool narrowsArguments(const Function* function) {
 }  // namespace
 
 std::string identifierFor(std::string name) {
-  std::ranges::replace(name, '%', '_');
+  std::ranges::replace_if(
+      name, [](char c) { return c > 0 && c != '$' && !isIdentifierCharacter(c); }, '_');
   const bool isKeyword =
       isOneOf(name, {"",         "asm",      "auto",    "break",  "case",   "char",     "const",
                      "continue", "default",  "do",      "double", "else",   "enum",     "extern",

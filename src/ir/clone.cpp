@@ -76,7 +76,13 @@ Node* copyFields(const Node* node) {
 }
 
 void redirectAll(Node* tree, Remapping& remapping) {
-  if (!remapping.empty()) walk(tree, [&](Node* part) { redirectReferences(part, remapping); });
+  if (remapping.empty()) return;
+  walk(tree, [&](Node* part) {
+    // Its text still means the same.
+    const bool wasChanged = part->isChanged();
+    redirectReferences(part, remapping);
+    part->setChanged(wasChanged);
+  });
 }
 
 Node* cloneNode(const Node* node, Remapping& remapping) {

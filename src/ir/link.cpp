@@ -88,31 +88,30 @@ bool merge(Symbol* kept, Symbol* other) {
 }  // namespace
 
 void link(FileSet* into, FileSet* from) {
-  std::unordered_set<const Node*> unchanged;
-  walk(from, [&](const Node* node) {
-    if (!node->isChanged()) unchanged.insert(node);
-  });
-
   Remapping merged;
   mergeRecords(into, from, merged);
   std::map<std::string, Symbol*> externals;
   for (Symbol* symbol : into->symbols()) {
     if (symbol->linkage() == Linkage::External) externals.emplace(linkNameOf(symbol), symbol);
   }
-  for (Symbol* symbol : from->symbols()) {
+  const std::vector<Symbol*> added = from->symbols();
+  from->setSymbols({});
+  std::vector<Node*> touched;
+  for (Symbol* symbol : added) {
     const auto known = externals.find(linkNameOf(symbol));
     if (symbol->linkage() == Linkage::External && known != externals.end() &&
         merge(known->second, symbol)) {
-      merged[symbol] = known->second;
+      touched.push_back(merged[symbol] = known->second);
     }
-    if (!merged.contains(symbol)) into->addToSymbols(symbol);
+    if (merged.contains(symbol)) continue;
+    into->addToSymbols(symbol);
+    touched.push_back(symbol);
   }
-  for (Unit* unit : from->units()) into->addToUnits(unit);
-  redirectAll(into, merged);
-  // The text still means the same.
-  walk(into, [&](Node* node) {
-    if (unchanged.contains(node)) node->setChanged(false);
-  });
+  for (Unit* unit : from->units()) {
+    into->addToUnits(unit);
+    touched.push_back(unit);
+  }
+  for (Node* tree : touched) redirectAll(tree, merged);
 }
 
 }  // namespace weft

@@ -143,9 +143,12 @@ std::string pathTo(const Node* node) {
   return std::string(is<Function>(node) ? as<Function>(node)->name() : node->kind().name) + path;
 }
 
-class ScopeChecker {
+/// The second walk, which may take every field to be present.
+class MeaningChecker {
  public:
   void visit(const Node* node) {
+    checkTypes(node);
+    if (node->kind().sharing == Sharing::Unique) checkPlacement(node);
     if (const auto* variable = as<Variable>(node)) {
       visible_.insert(variable);
       order_.push_back(variable);
@@ -187,11 +190,8 @@ std::optional<InputError> findFault(const Node* root) try {
     checkOwnFields(node);
     forEachReference(node, checkTarget);
   });
-  walk(root, [](Node* node) {
-    checkTypes(node);
-    checkPlacement(node);
-  });
-  ScopeChecker().visit(root);
+
+  MeaningChecker().visit(root);
   return std::nullopt;
 } catch (const Fault& fault) {
   return InputError(positionOf(fault.node),

@@ -40,7 +40,8 @@ void Graph::addEdge(std::size_t from, std::size_t to, const std::string& label,
 
 std::string Graph::toDot() const {
   std::string text =
-      "digraph {\n  graph [fontname=Helvetica]\n  node [shape=box fontname=Courier fontsize=10]\n"
+      "digraph {\n  graph [fontname=Helvetica ordering=out]\n  node [shape=box fontname=Courier "
+      "fontsize=10]\n"
       "  edge [fontname=Helvetica fontsize=9]\n";
   std::string edges;
   auto group = groups_.begin();

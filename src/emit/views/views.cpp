@@ -20,6 +20,7 @@ using fmt::format;
 std::string summarize(const Node* node, CPrinter& printer) try {
   if (const auto* opaque = as<OpaqueStmt>(node)) return format("<{}>", opaque->description());
   if (const auto* symbol = as<Symbol>(node)) return symbol->name();
+  if (const auto* label = as<Label>(node)) return label->name() + ":";
   if (auto* type = as<Type>(node)) return printer.declarator(type, "");
   if (const auto* loop = as<For>(node)) {
     return format("next {} from {} below {}", loop->index()->name(),
@@ -39,7 +40,7 @@ std::size_t addTree(const Node* node, Graph& graph, CPrinter& printer) {
   std::string label(node->kind().name);
   const auto fields = node->kind().fields;
   for (std::size_t slot = 0; slot < fields.size(); ++slot) {
-    if (fields[slot].owns || isUnset(node, slot)) continue;
+    if (fields[slot].owns || (isUnset(node, slot) && fields[slot].name != "value")) continue;
     std::vector<std::string> values;
     for (const Node* target : node->nodesAt(slot)) values.push_back(summarize(target, printer));
     label += format("\n{}: {}", fields[slot].name,

@@ -82,9 +82,8 @@ class Writer {
 
  private:
   void write(const Node* node) {
-    const auto target = inventory_.numbers.find(node);
-    put(nodes_, target == inventory_.numbers.end() ? 2 * kinds_.numberOf(&node->kind())
-                                                   : (2 * target->second) - 1);
+    const std::size_t number = inventory_.numberOf(node);
+    put(nodes_, number == 0 ? 2 * kinds_.numberOf(&node->kind()) : (2 * number) - 1);
     const SourceRange& source = node->source();
     std::uint64_t mask =
         node->isChanged() && node->kind().sharing != Sharing::Shared ? kChanged : 0;

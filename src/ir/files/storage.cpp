@@ -27,6 +27,7 @@ void Inventory::add(const Node* node) {
       add(target);
       shared.push_back(target);
     }
+    refersToValues_ |= target->kind().sharing == Sharing::Value;
     numbers.emplace(target, numbers.size() + 1);
   });
 }

@@ -11,6 +11,13 @@ constexpr std::string_view kBinaryMagic = "\x89WIR\r\n\x1a\n";
 struct Inventory {
   explicit Inventory(const Node* root);
 
+  /// 0 if nothing refers to it.
+  std::size_t numberOf(const Node* node) const {
+    if (node->kind().sharing == Sharing::Value && !refersToValues_) return 0;
+    const auto found = numbers.find(node);
+    return found == numbers.end() ? 0 : found->second;
+  }
+
   /// From 1, in the order of first use.
   std::unordered_map<const Node*, std::size_t> numbers;
   /// Each after those that it refers to.
@@ -19,6 +26,9 @@ struct Inventory {
 
  private:
   void add(const Node* node);
+
+  /// Most nodes are expressions, to which the core never refers.
+  bool refersToValues_ = false;
 };
 
 /// Builds nodes from what a file says, trusting none of it.

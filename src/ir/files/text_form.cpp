@@ -29,7 +29,7 @@ class Writer {
 
  private:
   void write(const Node* node, int depth) {
-    if (inventory_.numbers.contains(node)) out_ += fmt::format("%{} = ", inventory_.numbers[node]);
+    if (const std::size_t number = inventory_.numberOf(node)) out_ += fmt::format("%{} = ", number);
     out_.append(node->kind().name) += '(';
     const std::size_t start = out_.size();
     for (std::size_t slot = 0; slot < node->kind().fields.size(); ++slot) {
@@ -62,7 +62,7 @@ class Writer {
     if (field.owns) {
       write(target, depth);
     } else {
-      out_ += fmt::format("%{}", inventory_.numbers[target]);
+      out_.append("%").append(std::to_string(inventory_.numberOf(target)));
     }
   }
 

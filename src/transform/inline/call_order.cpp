@@ -49,6 +49,7 @@ Stores storesOf(const Call* call, std::vector<const Function*> active) {
     add(path.root, std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container));
   }
   for (const Call* inner : collect<Call>(callee->body())) {
+    if (stores.isUnknown) break;
     const Stores nested = storesOf(inner, active);
     stores.isUnknown |= nested.isUnknown;
     for (const Variable* root : nested.roots)

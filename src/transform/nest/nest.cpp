@@ -58,8 +58,21 @@ Value conditionFor(const Domain& domain, const Polynomial& claim, Arena& arena) 
   return avoided;
 }
 
+/// Whether the loop has a 'break' that depends on what the loop changes or loads.
+bool leavesEarly(const Loop* loop) {
+  const VariableSet changed = changedVariables(loop);
+  return findNode(loop->body(), [&](Node* node) {
+    if (!is<Break>(node)) return false;
+    for (node = node->parent(); !is<Loop, Switch>(node); node = node->parent()) {
+      const Expr* test = is<If>(node) ? as<If>(node)->condition() : nullptr;
+      if (test && isInvariant(test, changed) && !findNode(test, isLoad)) return false;
+    }
+    return node == loop;
+  });
+}
+
 [[noreturn]] void refuseUncounted(const Loop* loop) {
-  if (findNote(loop, "leaves early") != nullptr) {
+  if (findNote(loop, "leaves early") || leavesEarly(loop)) {
     throw Obstacle{"a 'break' can end it early",
                    "count the iterations first, in a loop of their own"};
   }
@@ -73,6 +86,22 @@ Value conditionFor(const Domain& domain, const Polynomial& claim, Arena& arena) 
         "step one integer by a constant up to a fixed bound"};
   }
   throw Obstacle{"its number of iterations is not known when it starts"};
+}
+
+/// A search or a walk along a list needs no inlining to show that it cannot be counted.
+void checkCountable(const Loop* loop) {
+  if (!loop->testsFirst() && isConstant(loop->condition(), 0)) throw Obstacle{"it runs only once"};
+  if (leavesEarly(loop)) refuseUncounted(loop);
+  if (loop->condition() == nullptr) return;
+  for (const Assign* store : collect<Assign>(loop)) {
+    const Variable* variable = variableOf(store->target());
+    const Node* home = enclosing<Stmt>(store);
+    const bool isEachTurn = home == loop || home->parent() == loop->body();
+    if (variable && isEachTurn && mentions(loop->condition(), variable) &&
+        findNode(store->value(),
+                 [&](Node* part) { return isLoad(part) && mentions(part, variable); }))
+      refuseUncounted(loop);
+  }
 }
 
 /// Inner loops go first, since their final values are the steps of the outer ones.
@@ -143,13 +172,13 @@ void checkAssumptions(const Nest& nest) {
 void checkLocals(Nest& nest) {
   const Escapes escapes(nest.loop);
   for (const Variable* local : collect<Variable>(nest.loop)) {
-    const auto refuse = [&](std::string_view why, const std::string& remedy) {
-      throw Obstacle{format("the local '{}' {}", local->name(), why), remedy, positionOf(local)};
-    };
     if (isScalar(local->type()) && !escapes.isPrivateScalar(local))
-      refuse("has its address taken", "");
+      throw Obstacle{format("the local '{}' has its address taken", local->name()), "",
+                     positionOf(local)};
     if (findNote(local, kHeapNote) && escapes.hasAddressTaken(local))
-      refuse("is heap memory that may outlive the iteration", "allocate it before the loop");
+      throw Obstacle{format("it calls '{}' for memory that may outlive the iteration",
+                            findNote(local, kHeapNote)->value()),
+                     "allocate it before the loop", positionOf(local)};
     if (findNote(local, kHeapNote)) nest.require(atLeast(extentsOf(local->type())[0], 1));
   }
 }
@@ -264,6 +293,7 @@ bool Nest::requireIn(const Domain& domain, const Polynomial& claim) {
 
 Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& escapes) {
   checkEntrances(loop);
+  checkCountable(loop);
   Nest nest{loop, unit, Builder(loop).block({copy})};
   sequenceSideEffects(nest.block, cast<FileSet>(unit->parent()));
   simplifyScalars(nest.block, Overlap::RuledOut);

@@ -134,7 +134,10 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   Expr* place = clone(access.place);
   const Value loaded = choose(*touched, place, convert(place->type(), b.truth(false)));
   const auto* member = as<Member>(place);
-  const std::string name = member ? member->field()->name() : access.path.root->name() + "_value";
+  // Messages then speak of a row as the user does.
+  const std::string name = member                           ? member->field()->name()
+                           : is<PointerType>(place->type()) ? spell(place)
+                                                            : access.path.root->name() + "_value";
   Variable* copy = nullptr;
   if (isWritten) {
     copy = b.variable(name, place->type());

@@ -72,6 +72,20 @@ bool isHousekeeping(const For* loop) {
          !findNode(loop->body(), isNumericalWork);
 }
 
+/// The same for one pass over the nodes of a linked structure, without floating point.
+bool isBookkeeping(const For* loop) {
+  const auto isNode = [&](Node* node) {
+    const auto* member = as<Member>(node);
+    return member && !isInvariant(member, changedVariables(loop)) &&
+           std::ranges::any_of(cast<Record>(member->field()->parent())->fields(), is<PointerType>,
+                               &Field::type);
+  };
+  return depthOf(loop) == 1 && operationsIn(loop->body()) <= 60 && findNode(loop, isNode) &&
+         !findNode(loop, [](Node* node) {
+           return is<Expr>(node) && is<FloatType>(as<Expr>(node)->type());
+         });
+}
+
 /// Threads pay for so little work only from some 50,000 iterations on, which no side of a matrix
 /// has.
 bool isAlongMatrix(const For* loop, const Function* function) {
@@ -148,8 +162,9 @@ int parallelize(Function* function, PassContext& context) {
     }
     if (bench.context.settings.isPortable && isInPureCode(bench.nest.original))
       throw Obstacle{"OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
-    if (isHousekeeping(loop) && !bench.nest.isAssertedIndependent)
-      throw Obstacle{"it only fills or copies memory",
+    if ((isHousekeeping(loop) || isBookkeeping(loop)) && !bench.nest.isAssertedIndependent)
+      throw Obstacle{isHousekeeping(loop) ? "it only fills or copies memory"
+                                          : "it only keeps the books of linked records",
                      "if it is long, put '#pragma weft independent' before it"};
     const bool isLight = isAlongMatrix(loop, function) &&
                          !bench.context.settings.reversesSchedule &&

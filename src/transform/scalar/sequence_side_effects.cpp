@@ -23,6 +23,16 @@ namespace {
 using fmt::format;
 
 constexpr std::size_t kMostInlinedNodes = 50000;
+constexpr std::int64_t kMostLinks = 16;
+
+/// Code that goes from record to record is costly to inline, and next to never parallel.
+std::int64_t linksFollowedBy(const Function* function) {
+  return std::ranges::count_if(collect<Member>(function), [](const Member* member) {
+    const auto* target =
+        as<RecordType>(is<PointerType>(member->type()) ? elementOf(member->type()) : nullptr);
+    return target && std::ranges::any_of(target->record()->fields(), is<PointerType>, &Field::type);
+  });
+}
 
 void checkSupported(const Node* node) {
   const auto refuse = [&](const std::string& reason, const std::string& remedy = "") {
@@ -413,6 +423,11 @@ class Sequencer {
       throw Obstacle{format("it calls '{}', which is too large to inline", callee->name()), "",
                      positionOf(call)};
     }
+    links_ += linksFollowedBy(callee);
+    if (links_ > kMostLinks) {
+      throw Obstacle{format("it calls '{}', which follows too many pointers", callee->name()), "",
+                     positionOf(call)};
+    }
     if (orderMatters(call, escapes_)) throw unordered(call, callee->name());
     for (Expr* argument : call->arguments()) argument->replaceWith(value(argument, out));
     if (Expr* result = inlineAsExpression(call)) return checkOwnParts(result), value(result, out);
@@ -443,6 +458,7 @@ class Sequencer {
   std::unordered_set<const Label*> labels_;
   std::vector<ActiveCall> calls_;
   std::size_t inlinedNodes_ = 0;
+  std::int64_t links_ = 0;
 };
 
 }  // namespace
