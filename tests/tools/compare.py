@@ -98,9 +98,14 @@ def actions_in(remarks: str) -> frozenset[str]:
     return frozenset(action for action in ACTIONS if action in verdicts)
 
 
-def reference(host: str, flags: str, rest: list[str], folder: Path, seconds: float) -> Outcome:
-    built = execute([host, *shlex.split(flags), *rest, "-o", "gcc"], folder, 120)
-    return execute(["./gcc"], folder, seconds) if built and built[0] == 0 else None
+def emulator(target: str | None) -> list[str]:
+    return [f"qemu-{target.split('-')[0]}", "-L", f"/usr/{target}"] if target else []
+
+
+def reference(host: str, flags: str, rest: list[str], folder: Path, args: argparse.Namespace) -> Outcome:
+    compiler = f"{args.target}-{host}" if args.target else host
+    built = execute([compiler, *shlex.split(flags), *rest, "-o", "gcc"], folder, 120)
+    return execute([*emulator(args.target), "./gcc"], folder, args.timeout) if built and built[0] == 0 else None
 
 
 def judge(case: Case, args: argparse.Namespace) -> Result:
@@ -110,9 +115,9 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
         host, drop_in = ("gcc", "weftcc") if source.suffix == ".c" else ("gfortran", "weftfc")
         dialect = ["-std=legacy"] * (source.suffix == ".f")
         # gfortran 12 fuses complex products whatever -ffp-contract says.
-        dialect += ["-mno-fma", "-mno-avx512f"] * (bool(args.fortran) and "complex" in source.read_text())
+        dialect += ["-mno-fma", "-mno-avx512f"] * (bool(args.fortran) and not args.target and "complex" in source.read_text())
         rest = [*case.flags, *dialect, "-w", "-ffp-contract=off", str(source), "-lm", "-pthread"]
-        expected = reference(host, args.gcc_flags or args.flags, rest, folder, args.timeout)
+        expected = reference(host, args.gcc_flags or args.flags, rest, folder, args)
         if expected is None or expected[0] < 0:
             return Result("skipped")
         weft = [
@@ -121,6 +126,7 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             "--weft-explain",
             "--weft-stats=stats",
             *shlex.split(args.weft_flags),
+            *[f"--target={args.target}"] * bool(args.target),
         ]
         result = Result("passed")
         for schedule, counts in case.schedules:
@@ -132,14 +138,14 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             stats = json.loads((folder / "stats").read_text().splitlines()[-1])
             result.loops, result.modelled = stats["loops"], stats["modelled"]
             remarks = built[1].decode(errors="replace")
-            own = remarks_on_nests(remarks, source) if args.random or args.fortran else remarks
+            own = remarks_on_nests(remarks, source) if case.name.startswith(("random ", "fortran ")) else remarks
             result.actions |= actions_in(own)
             result.is_transformed = ": parallel: " in own
             for threads in counts if stats["changes"] else ["1"]:
-                got = execute(["./a"], folder, 5 * args.timeout, threads)
+                got = execute([*emulator(args.target), "./a"], folder, 5 * args.timeout, threads)
                 # Where gcc disagrees with itself, the build with Weft's flags is the one to match.
                 if got != expected and not (
-                    args.gcc_flags and got == reference(host, args.flags, rest, folder, args.timeout)
+                    args.gcc_flags and got == reference(host, args.flags, rest, folder, args)
                 ):
                     return Result(f"differs with {threads} threads {schedule}")
             if not stats["changes"]:
@@ -167,13 +173,15 @@ def main() -> int:
     parser.add_argument("--random", type=seeds, metavar="FIRST:END", help="seeds of random loop nests")
     parser.add_argument("--fortran", type=seeds, metavar="FIRST:END", help="the same in Fortran")
     parser.add_argument("--csmith", type=seeds, metavar="FIRST:END", help="seeds of Csmith programs")
-    parser.add_argument("--flags", default="-O3 -march=native", help="for both compilers")
+    parser.add_argument("--flags", help="for both compilers; -O3 -march=native by default")
     parser.add_argument("--gcc-flags", help="for gcc, in place of --flags")
     parser.add_argument("--weft-flags", default="")
     parser.add_argument("--timeout", type=float, default=10)
     parser.add_argument("--least-transformed", type=float, default=0, help="share of programs")
     parser.add_argument("--least-modelled", type=float, default=0, help="share of loops")
+    parser.add_argument("--target", help="a cross compiler's triple; programs then run under qemu")
     args = parser.parse_args()
+    args.flags = args.flags or ("-O3" if args.target else "-O3 -march=native")
 
     cases = [Case(p.name, partial(given_source, p), ["-fopenmp"] * p.stem.endswith("-omp")) for p in args.programs]
     for name, writer, chosen in (("random", random_source, args.random), ("fortran", fortran_source, args.fortran)):

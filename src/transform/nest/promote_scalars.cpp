@@ -125,12 +125,13 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   // Loading an unchanging number early shows the analyses nothing.
   if (!isWritten && is<FloatType>(access.place->type())) return false;
   std::optional<Value> touched = whenTouched(access.place, accesses, nest);
-  if (!touched && !isWritten) touched = whenReadable(access, accesses, nest);
+  const bool isSure = touched.has_value();
+  if (!isSure && !isWritten) touched = whenReadable(access, accesses, nest);
   if (!touched) return false;
   // Where the loop decides by its data, the early load is only right if it is known to be safe.
-  const bool isCovered = std::ranges::all_of(accesses, [&](const Access& other) {
-    return other.domain.isExact || !equalTrees(other.place, access.place);
-  });
+  const bool isCovered = isSure && std::ranges::all_of(accesses, [&](const Access& other) {
+                           return other.domain.isExact || !equalTrees(other.place, access.place);
+                         });
   Expr* place = clone(access.place);
   const Value loaded = choose(*touched, place, convert(place->type(), b.truth(false)));
   const auto* member = as<Member>(place);

@@ -81,7 +81,12 @@ class Tiler {
       return false;
     if (depth_ == 2 && everyLoopIsSerial()) {
       const For* inner = outermost<For>(root_)[0];
-      return hasRecurrence(inner) && isCostlyRecurrence(inner, bench_) && requireLargeData();
+      // Sums along rows and columns do better apart.
+      const bool onlyAccumulates = std::ranges::all_of(
+          dependences_.all(),
+          [](const Dependence& each) { return equalTrees(each.source->place, each.sink->place); });
+      return !onlyAccumulates && hasRecurrence(inner) && isCostlyRecurrence(inner, bench_) &&
+             requireLargeData();
     }
     return std::ranges::all_of(dependences_.accesses(),
                                [&](const Access& access) {

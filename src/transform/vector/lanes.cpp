@@ -102,6 +102,8 @@ class Vectorizer {
       const bool keepsOtherLanes =
           divergence_.maskOf(stmt) != divergence_.maskOf(pathOf(assign->target()).root);
       addAssignment(assign->target(), assign->value(), masks, keepsOtherLanes, out);
+    } else if (const auto* nested = as<Block>(stmt)) {
+      out.push_back(b_.block(block(nested, masks)));
     } else if (!divergence_.diverges(stmt)) {
       for (const Variable* local : collect<Variable>(stmt)) uniform_.erase(local);
       auto* copy = cast<Stmt>(cloneNode(stmt, uniform_));

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 enum { N = 3001 };
-double x[N], y[N];
+double x[N], y[N], wide[30 * N];
 int chosen[N];
 
 // The counter of a loop with 'break' stays one scalar for all lanes.
@@ -33,6 +33,18 @@ void interpolate(int n, float *restrict out, const float *restrict table) {
     int k = (int)where;
     // CODE: _gather(
     if (k >= 0 && k < N - 1) out[i] += (k + 1 - where) * table[k] + (where - k) * table[k + 1];
+  }
+}
+
+// A branch that is decided early leaves a block behind.
+void decided(int n) {
+  // CHECK: [[@LINE+1]]:3: remark: parallel: iterations run as vector lanes
+  for (int i = 0; i < n; i++) {
+    if (x[i % N] > 1) {
+      if (N > 10) {
+        wide[i] += x[1] * i / 3 + wide[i] / 7;
+      }
+    }
   }
 }
 
@@ -85,7 +97,8 @@ int main(void) {
   static float out[20 * N], table[N];
   for (int i = 0; i < N; i++) table[i] = x[i] = i * 37 % 101 / 40.0;
   search(N), interpolate(20 * N, out, table), correlate(N, 77), swapped(101, 45), swapped(50, 46);
-  double check = scratch(203, 61);
+  decided(30 * N);
+  double check = scratch(203, 61) + wide[77] + wide[30 * N - 1];
   for (int i = 0; i < N; i++) check = check / 2 + y[i] + chosen[i] + out[7 * i];
   printf("%a %a\n", check, y[5] + y[40] + out[999]);
 }

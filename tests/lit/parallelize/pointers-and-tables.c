@@ -26,6 +26,13 @@ void sweep(int n) {
     for (int j = 1; j < n; j++) a[i][j] = (a[i - 1][j] + a[i][j - 1] + a[i - 1][j - 1]) / 3 + 1;
 }
 
+// Sums along both sides of a matrix are no table to tile.
+void margins(int n, double *restrict across, double *restrict down) {
+  // CHECK: [[@LINE+1]]:3: remark: serial: unrolled and jammed
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) down[j] += a[i][j] * b[0][i], across[i] += a[i][j] * b[1][j];
+}
+
 // Each row starts a block of its own, so the subscript needs no range.
 static void scatter(float **out, float **in, int n) {
   // CHECK: [[@LINE+1]]:3: remark: parallel

@@ -67,7 +67,7 @@ void allocates(int n, long length) {
 
 double *kept[N];
 void keeps(int n) {
-  // CHECK: [[@LINE+1]]:3: remark: serial: the local 'memory' is heap memory that may outlive
+  // CHECK: [[@LINE+1]]:3: remark: serial: it calls 'malloc' for memory that may outlive
   for (int i = 0; i < n; i++) {
     double *row = malloc(n * sizeof *row);
     for (int j = 0; j < n; j++) row[j] = b[i][j] / 3;
