@@ -19,6 +19,7 @@ extern int weft_omp_team(void) WEFT_OPENMP("omp_get_num_threads");
 extern int weft_omp_pause(int) WEFT_OPENMP("omp_pause_resource_all");
 extern int weft_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
 extern int weft_yield(void) __asm__("sched_yield");
+extern int weft_clock(int, long*) __asm__("clock_gettime");
 extern int weft_processor(void) __asm__("sched_getcpu");
 extern int weft_get_affinity(int, unsigned long, void*) __asm__("sched_getaffinity");
 extern int weft_set_affinity(int, unsigned long, const void*) __asm__("sched_setaffinity");
@@ -31,6 +32,8 @@ enum {
      ones must hide it. */
   weft_start_work = 6000000,
   weft_start_total = 18000000,
+  weft_short_work = 4000000,
+  weft_epoch_nanoseconds = 4000000,
   weft_pipeline_window = 256
 };
 
@@ -40,6 +43,10 @@ __attribute__((weak, visibility("hidden"))) struct {
   int is_started;
   int is_busy;
   int processors;
+  struct weft_trial {
+    long start, work, usual_rate;
+    int epochs, patience, wins, is_serial, is_probing;
+  } trial;
 } weft_thread_pool;
 
 /* These functions are compiled with every unit of kernels, and gain nothing from more. */
@@ -107,15 +114,47 @@ static int weft_start_threads(void) {
   return is_safe;
 }
 
+static long weft_now(void) {
+  long time[2] = {0, 0};
+  weft_clock(1, time);
+  return time[0] * 1000000000 + time[1];
+}
+
+/* Short loops can lose more by moving their data between cores than they gain, and a busy machine
+   makes that worse. So now and then an epoch runs them the other way, to see which gets more done.
+   It takes three clear wins in a row to give up threads, and one to get them back. */
+static int weft_shares_short_loop(struct weft_trial* trial, long work) {
+  const long now = weft_now();
+  if (now - trial->start >= weft_epoch_nanoseconds) {
+    const long rate = trial->work * 1024 / (now - trial->start);
+    if (!trial->is_probing) {
+      trial->usual_rate = rate;
+      trial->is_probing = ++trial->epochs > (trial->wins > 0 ? 0 : 10 + trial->patience);
+    } else {
+      const int has_won = rate * 8 > trial->usual_rate * (trial->is_serial ? 8 : 9);
+      trial->wins = has_won ? trial->wins + 1 : 0;
+      trial->patience = has_won ? 0 : (int)weft_min(2 * trial->patience + 10, 80);
+      if (trial->wins == (trial->is_serial ? 1 : 3)) trial->is_serial ^= 1, trial->wins = 0;
+      trial->is_probing = trial->epochs = 0;
+    }
+    trial->start = now, trial->work = 0;
+  }
+  trial->work += work;
+  return trial->is_serial == trial->is_probing;
+}
+
 /* Threads are for one caller at a time, outside the user's own parallel regions. */
 static __inline__ int weft_claim_threads(long work) {
   if (!weft_threads_pay(work) || weft_workers() < 2 || weft_omp_level() > 0) return 0;
   if (__atomic_exchange_n(&weft_thread_pool.is_busy, 1, __ATOMIC_ACQUIRE)) return 0;
-  if (weft_thread_pool.is_started) return 1;
-  weft_thread_pool.work_seen += work;
-  if (work >= weft_start_work || weft_thread_pool.work_seen >= weft_start_total)
-    weft_thread_pool.is_started = weft_start_threads();
-  if (weft_thread_pool.is_started) return 1;
+  if (!weft_thread_pool.is_started) {
+    weft_thread_pool.work_seen += work;
+    if (work >= weft_start_work || weft_thread_pool.work_seen >= weft_start_total)
+      weft_thread_pool.is_started = weft_start_threads();
+  }
+  if (weft_thread_pool.is_started &&
+      (work >= weft_short_work || weft_shares_short_loop(&weft_thread_pool.trial, work)))
+    return 1;
   __atomic_store_n(&weft_thread_pool.is_busy, 0, __ATOMIC_RELEASE);
   return 0;
 }
@@ -184,7 +223,10 @@ static __inline__ void weft_run(struct weft_job* job, long work) {
   job->callers_processor = weft_processor();
   for (at = 0; at < job->workers; at++) queues[at].next = job->chunks * at / job->workers;
   job->environment = weft_capture();
+  /* A long loop takes no part in an epoch. */
+  if (work >= weft_short_work) weft_thread_pool.trial.start -= weft_now();
   weft_omp_parallel(weft_work, job, (unsigned)job->workers, 0);
+  if (work >= weft_short_work) weft_thread_pool.trial.start += weft_now();
   weft_resume(&job->environment);
   __atomic_store_n(&weft_thread_pool.is_busy, 0, __ATOMIC_RELEASE);
 }
