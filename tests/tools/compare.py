@@ -115,7 +115,9 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
         host, drop_in = ("gcc", "weftcc") if source.suffix == ".c" else ("gfortran", "weftfc")
         dialect = ["-std=legacy"] * (source.suffix == ".f")
         # gfortran 12 fuses complex products whatever -ffp-contract says.
-        dialect += ["-mno-fma", "-mno-avx512f"] * (bool(args.fortran) and not args.target and "complex" in source.read_text())
+        dialect += ["-mno-fma", "-mno-avx512f"] * (
+            bool(args.fortran) and not args.target and "complex" in source.read_text()
+        )
         rest = [*case.flags, *dialect, "-w", "-ffp-contract=off", str(source), "-lm", "-pthread"]
         expected = reference(host, args.gcc_flags or args.flags, rest, folder, args)
         if expected is None or expected[0] < 0:
@@ -144,9 +146,7 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
             for threads in counts if stats["changes"] else ["1"]:
                 got = execute([*emulator(args.target), "./a"], folder, 5 * args.timeout, threads)
                 # Where gcc disagrees with itself, the build with Weft's flags is the one to match.
-                if got != expected and not (
-                    args.gcc_flags and got == reference(host, args.flags, rest, folder, args)
-                ):
+                if got != expected and not (args.gcc_flags and got == reference(host, args.flags, rest, folder, args)):
                     return Result(f"differs with {threads} threads {schedule}")
             if not stats["changes"]:
                 break

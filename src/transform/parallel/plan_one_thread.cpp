@@ -36,9 +36,16 @@ bool isWindow(const For* loop) {
           constantOf(normalized(Value(loop->lower()) + loop->upper())) == 1);
 }
 
+/// The host makes good vectors of a row of pairs, such as complex numbers.
+Stride strideOfElement(const Node* place, const For* loop) {
+  const auto* part = as<Member>(place);
+  const bool isOfPair = part && cast<Record>(part->field()->parent())->fields().size() == 2;
+  return strideOf(isOfPair ? part->base() : cast<Expr>(place), loop->index());
+}
+
 bool jumpsAround(const Node* body, const For* loop) {
   return findNode(body, [&](Node* node) {
-           return isMemoryAccess(node) && strideOf(as<Expr>(node), loop->index()) == Stride::Other;
+           return isMemoryAccess(node) && strideOfElement(node, loop) == Stride::Other;
          }) != nullptr;
 }
 
@@ -123,7 +130,8 @@ bool isSlow(const Stmt* inner, Workbench& bench) {
     return true;
   VariableSet sums;
   for (const CarriedScalar& scalar : carriedScalarsOf(loop, bench.context.unit->mayReassociate())) {
-    if (scalar.use == CarriedScalar::Use::Accumulated || is<IntegerType>(scalar.variable->type()))
+    if (scalar.use == CarriedScalar::Use::Accumulated ||
+        scalar.use == CarriedScalar::Use::LastValue || is<IntegerType>(scalar.variable->type()))
       sums.insert(scalar.variable);
   }
   const bool callsLibrary = std::ranges::any_of(collect<Call>(loop), [&](const Call* call) {
@@ -140,7 +148,7 @@ bool isSlow(const Stmt* inner, Workbench& bench) {
 bool storesAlongRow(const For* loop) {
   return findNode(loop->body(), [&](Node* node) {
            return isMemoryAccess(node) && !isLoad(node) &&
-                  strideOf(as<Expr>(node), loop->index()) == Stride::Unit;
+                  strideOfElement(node, loop) == Stride::Unit;
          }) != nullptr;
 }
 
