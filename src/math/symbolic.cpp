@@ -26,7 +26,9 @@ void Formula::add(Names factors, const Integer& coefficient) {
   if (terms_.size() > kMostTerms || factors.size() > kHighestDegree)
     throw WorkLimit("a polynomial is too large");
   std::ranges::sort(factors);
-  if ((terms_[factors] += coefficient) == 0) terms_.erase(factors);
+  Integer& total = terms_[factors];
+  total += coefficient;
+  if (total == 0) terms_.erase(factors);
 }
 
 Formula operator+(Formula a, const Formula& b) {

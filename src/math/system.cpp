@@ -42,9 +42,8 @@ System shadow(const System& system, std::size_t unknown, bool isDark, Budget& bu
   return result;
 }
 
-const System& shown(Step step, std::size_t unknown, const System& system, const Budget& budget) {
+void show(Step step, std::size_t unknown, const System& system, const Budget& budget) {
   if (budget.observer) budget.observer(step, unknown, system);
-  return system;
 }
 
 struct Choice {
@@ -87,8 +86,8 @@ bool hasSplinter(const System& system, std::size_t unknown, Budget& budget) {
       System slice = system;
       slice.equalities.push_back(lower);
       slice.equalities.back().back() += -gap;
-      if (isFeasible(shown(Step::Splinter, unknown, slice, budget), Numbers::Integral, budget))
-        return true;
+      show(Step::Splinter, unknown, slice, budget);
+      if (isFeasible(slice, Numbers::Integral, budget)) return true;
     }
   }
   return false;
@@ -97,17 +96,17 @@ bool hasSplinter(const System& system, std::size_t unknown, Budget& budget) {
 bool hasIntegerPoint(const System& given, Budget& budget) {
   budget.spend(given.inequalities.size() + 1);
   std::optional<System> system = withoutEqualities(given);
-  if (system && !given.equalities.empty()) shown(Step::SolvedEqualities, 0, *system, budget);
+  if (system && !given.equalities.empty()) show(Step::SolvedEqualities, 0, *system, budget);
   while (system && simplify(*system, Numbers::Integral)) {
     const std::optional<Choice> choice = chooseUnknown(*system);
     if (!choice) return true;
     System real = shadow(*system, choice->unknown, false, budget);
-    shown(choice->isExact ? Step::ExactShadow : Step::RealShadow, choice->unknown, real, budget);
+    show(choice->isExact ? Step::ExactShadow : Step::RealShadow, choice->unknown, real, budget);
     if (!choice->isExact) {
       if (!hasIntegerPoint(real, budget)) return false;
       const System dark = shadow(*system, choice->unknown, true, budget);
-      return hasIntegerPoint(shown(Step::DarkShadow, choice->unknown, dark, budget), budget) ||
-             hasSplinter(*system, choice->unknown, budget);
+      show(Step::DarkShadow, choice->unknown, dark, budget);
+      return hasIntegerPoint(dark, budget) || hasSplinter(*system, choice->unknown, budget);
     }
     system = std::move(real);
   }

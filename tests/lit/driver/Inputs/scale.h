@@ -1,3 +1,3 @@
 #define FACTOR 3
-const char *where(void);
-int scale(double *a, int n);
+const char* where(void);
+int scale(double* a, int n);
