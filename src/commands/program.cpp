@@ -31,6 +31,7 @@ void Program::addSource(const std::string& path, const Reading& reading) {
   SourceFile file{CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"),
                   path, isC ? "c" : languageOf(path)};
   CommandLine& command = file.command;
+  command.weft.keepsLayout = true;
   // Module files go where they do no harm.
   for (Argument& argument : command.arguments) {
     if (const auto folder = argument.valueOf("-J")) argument.words = {"-I", *folder};

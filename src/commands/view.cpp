@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "emit/fortran_splice.h"
-#include "emit/views/views.h"
+#include "emit/views/comments.h"
 #include "ir/files.h"
 #include "ir/queries.h"
 #include "support/text.h"
@@ -62,6 +62,8 @@ std::string textOf(const Program& program, const View& view, const std::string& 
   if (view.name == "tree") return rendered(treeOf(functionsIn(program, view)), form);
   if (view.name == "cfg") return rendered(controlFlowGraphOf(functionsIn(program, view)), form);
   if (view.name == "calls") return rendered(callGraphOf(functionsIn(program, view)), form);
+  if (view.name == "effects-graph")
+    return rendered(effectsGraphOf(functionsIn(program, view)), form);
   if (view.name == "deps") {
     const std::unique_ptr<Program> normal = program.copy();
     normal->run({normal->registry().select("normalize")}, {});
@@ -70,6 +72,16 @@ std::string textOf(const Program& program, const View& view, const std::string& 
                           : rendered(dependenceGraphOf(functions), form);
   }
   if (form != "text") throw InputError(format("the view '{}' is text, not a graph", view.name));
+  const std::map<std::string, Commentary> commentaries = {
+      {"preconditions", Commentary::Preconditions},
+      {"effects", Commentary::Effects},
+      {"regions", Commentary::Regions}};
+  if (commentaries.contains(view.name)) {
+    std::string text;
+    for (const Unit* unit : program.files()->units())
+      text += commented(unit, functionsIn(program, view), commentaries.at(view.name));
+    return text;
+  }
   if (view.name == "ir" && !view.function.empty())
     return writeTextForm(functionsIn(program, view)[0]);
   if (!view.function.empty())

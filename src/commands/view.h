@@ -4,7 +4,9 @@
 
 namespace weft {
 
-inline const Words kViews = {"ir", "c", "fortran", "tree", "cfg", "calls", "deps"};
+inline const Words kViews = {"ir",     "c",    "fortran",       "tree",          "cfg",
+                             "calls",  "deps", "effects-graph", "preconditions", "effects",
+                             "regions"};
 inline const Words kGraphFormats = {"text", "dot", "svg", "ps"};
 
 struct View {

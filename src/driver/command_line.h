@@ -49,6 +49,8 @@ struct WeftOptions {
   Words plugins;
   bool explains = false;
   bool isStrict = false;
+  /// Whether to read C so that it can be rewritten piece by piece, even without `passes`.
+  bool keepsLayout = false;
   bool reversesSchedule = false;
   std::string statisticsFile;
 };

@@ -174,6 +174,7 @@ Unit* Host::importC(FileSet* files, bool isWholeProgram) const {
   };
   source.overflowWraps = overflowWraps();
   source.isWholeProgram = isWholeProgram;
+  source.keepsLayout = command_.weft.keepsLayout || command_.weft.passes;
   Unit* unit = frontEnd<decltype(weftImportC)>("c", "weftImportC")(source, files);
   unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
   unit->setIsWholeProgram(command_.linksOneFileAlone());

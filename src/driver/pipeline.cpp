@@ -17,6 +17,7 @@
 #include "transform/lower/plain_storage.h"
 #include "transform/parallel/parallelize.h"
 #include "transform/scalar/scalar.h"
+#include "transform/source/passes.h"
 
 namespace weft {
 namespace {
@@ -91,18 +92,6 @@ std::vector<Pass> nestPasses() {
   return {
       {"normalize", "Give nests counted loops, closed-form inductions and plain subscripts",
        normalizeLoops},
-      {"interchange", "Exchange the two outer loops of perfect nests", interchangeLoops},
-      {"reverse", "Run independent loops backwards", reverseLoops},
-      {"skew",
-       "Skew the second loop of perfect nests by the first",
-       skewLoops,
-       {{"factor", "How far each row moves", "1", -64, 64}}},
-      {"tile",
-       "Tile the permutable outer loops of perfect nests",
-       tileLoops,
-       {{"size", "Iterations along each side of a tile", "32", 1, 1 << 20}}},
-      {"distribute", "Split loops between their cycles of dependences", distributeLoops},
-      {"fuse", "Merge neighbouring loops inside a nest", fuseLoops},
       {"unroll-and-jam",
        "Run several iterations of outer loops side by side",
        jamLoops,
@@ -120,6 +109,7 @@ Registry registryWith(const Words& plugins) {
     pass.readsOtherFunctions = true;
     registry.add(pass);
   }
+  for (const Pass& pass : sourcePasses()) registry.add(pass);
   registry.add({.name = "verify",
                 .summary = "Check types, scopes, ownership and labels",
                 .runOnFiles = verifyFiles});
@@ -138,7 +128,7 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
        .prefix = placeholder + "_nest",
        .canStay = [&](const Stmt* stmt) { return !isFortran(unit) || canSayInFortran(stmt); }});
   const Spliced spliced = spliceAndReport(unit, true, report);
-  if (spliced.additions.empty()) return {};
+  if (!spliced.isChanged) return {};
 
   if (isFortran(unit)) std::ranges::for_each(entries, returnThroughArgument);
   GeneratedFiles files{startingAtLineOne(unit, spliced.text), runtimeFor(spliced.additions),
@@ -168,10 +158,11 @@ std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
   Unit* kernels = newUnitBeside(unit);
   outlineFastVersions(unit, kernels, {.onlyTuned = !isTuned, .attributes = kOpaqueCall});
   const Spliced spliced = spliceAndReport(unit, isTuned, report);
-  if (spliced.additions.empty()) return unit->contents();
+  if (!spliced.isChanged) return unit->contents();
   std::string prologue = printUnitAsC(kernels, "weft_");
   prologue.insert(0, runtimeFor(prologue + spliced.additions));
-  if (isTuned) prologue = shieldedFromWarnings(prologue);
+  if (prologue.empty() && spliced.text.find("\n#line ") == std::string::npos) return spliced.text;
+  if (!prologue.empty()) prologue = isTuned ? shieldedFromWarnings(prologue) : shieldedFromWarnings(prologue, {"unused-function"});
   return shieldedFromMacros(prologue, unit) + startingAtLineOne(unit, spliced.text);
 }
 

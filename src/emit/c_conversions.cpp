@@ -17,8 +17,8 @@ bool involvesBitField(const Expr* expr) {
 const Expr* withoutConversion(const Expr* value) {
   const auto constant = constantOf(value);
   Type* plain = intType(value->arena());
-  if (constant && value->type() != plain && *constant == wrapTo(plain, *constant) &&
-      (*constant >= 0 || isSignedInteger(value->type()))) {
+  if (constant && !value->source().hasText() && value->type() != plain &&
+      *constant == wrapTo(plain, *constant) && (*constant >= 0 || isSignedInteger(value->type()))) {
     return IntConstant::make(value->arena(), plain, *constant);
   }
   const auto* conversion = as<Convert>(value);

@@ -79,6 +79,14 @@ int clearOperand(int precedence) {
   return precedence + 1;
 }
 
+/// The IR drops casts that do nothing and folds `sizeof`, so only the text shows those.
+int precedenceOf(const Expr* expr, const std::string& text) {
+  if (const auto* binary = as<Binary>(expr)) return operatorFor(binary->op()).precedence;
+  if (is<Assign, Select, OpaqueExpr>(expr)) return is<Select>(expr) ? kConditional : kAssignment;
+  const bool isWord = isIdentifierCharacter(text[0]) && !text.starts_with("sizeof");
+  return isWord && !is<Unary, Convert, AddressOf>(expr) ? kPostfix : kPrefix;
+}
+
 std::string floatLiteral(const FloatConstant* constant) {
   const auto* complex = as<ComplexType>(constant->type());
   const auto* real = as<FloatType>(complex ? complex->element() : constant->type());
@@ -132,7 +140,26 @@ std::string CPrinter::assigned(const Expr* expr) {
   return operand(bareWhenAssigned(expr), kAssignment);
 }
 
+std::string CPrinter::operandOf(const Expr* expr, const Node* context) {
+  if (is<Stmt>(context)) return operand(expr, is<Declare>(context) ? kAssignment : kComma);
+  const auto* outer = as<Binary>(context);
+  if (outer == nullptr) {
+    const bool isFirst =
+        is<Expr>(context) && !is<Assign>(context) && as<Expr>(context)->operands()[0] == expr;
+    return operand(expr, !isFirst && is<Assign, Call, Index>(context) ? kAssignment : kPostfix);
+  }
+  const int precedence = operatorFor(outer->op()).precedence;
+  const bool continuesChain = outer->left() == expr && precedence >= kSum;
+  const std::string text = operand(expr, continuesChain ? precedence : clearOperand(precedence));
+  return text[0] == '-' && precedence == kSum && !continuesChain ? "(" + text + ")" : text;
+}
+
 CPrinter::Printed CPrinter::print(const Expr* expr) {
+  if (const auto text = textFor ? textFor(expr) : std::nullopt)
+    return {*text, precedenceOf(expr, *text)};
+  if (const auto* e = as<Convert>(expr);
+      e && e->isImplicit() && e->type() == unqualified(e->operand()->type()))
+    return print(e->operand());
   if (const Variable* variable = variableOf(expr)) return {nameOf(variable), kPostfix};
   if (const auto* e = as<IntConstant>(expr)) return constant(e);
   if (is<LargeConstant>(expr)) {

@@ -1,7 +1,9 @@
 // Prints IR as C. The pieces that assemble whole files are in whole_program.h and splice.h.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "ir/nodes.h"
@@ -27,7 +29,13 @@ class CPrinter {
   /// Makes `variable` print as `text`.
   void bind(const Variable* variable, const std::string& text) { names_[variable] = text; }
 
+  /// Is asked first for each expression, and may answer with the user's text for it.
+  std::function<std::optional<std::string>(const Expr*)> textFor;
+
   std::string expression(const Expr* expr);
+  /// With parentheses, unless it binds as tightly as any operand of `context` must. Without a
+  /// context, that is as tightly as a name.
+  std::string operandOf(const Expr* expr, const Node* context);
   std::string statement(const Stmt* stmt, const std::string& indentation = "");
   /// Declares `name` to have `type`.
   std::string declarator(Type* type, const std::string& name);

@@ -85,10 +85,10 @@ FortranPrinter::Printed FortranPrinter::number(const Expr* expr) {
 
 std::string FortranPrinter::valueFor(const Type* type, const Expr* value) {
   if (isLogical(type)) return truth(value).text;
-  // Assignment converts by itself.
+  // Assignment widens by itself.
   const auto* converted = as<Convert>(value);
-  const bool isPlain =
-      converted && isSignedInteger(converted->operand()->type()) && isSignedInteger(type);
+  const bool isPlain = converted && isSignedInteger(converted->operand()->type()) &&
+                       holdsAllOf(type, converted->operand()->type());
   if (const auto constant = constantOf(value); constant && std::abs(*constant) <= INT32_MAX)
     return std::to_string(*constant);
   return is<PointerType>(type) ? address(value)
@@ -104,6 +104,9 @@ FortranPrinter::Printed FortranPrinter::print(const Expr* expr) {
     return {text, text.find(") / (") == std::string::npos ? kPrimary : kProduct};
   }
   if (const auto value = constantOf(expr)) {
+    // The most negative number has no literal.
+    if (*value < 0 && *value == wrapTo(type, std::int64_t{1} << (bitsOf(type) - 1)))
+      return {format("{}_{} - 1", *value + 1, kindOf(type)), kSum};
     // Beside a variable, a plain literal takes that one's kind.
     const auto* sum = as<Binary>(expr->parent());
     const bool isBare = kindOf(type) == 4 || (std::abs(*value) <= INT32_MAX && sum &&

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "ir/builder.h"
+#include "analysis/counted_loop.h"
 
 namespace weft {
 
@@ -20,6 +20,18 @@ class FortranPrinter {
   Lines fastVersion(const Versioned* versioned);
   /// The whole procedure. Statements that the IR spells out at length keep the user's text.
   Lines procedure();
+
+  /// What the user wrote at a statement. Each part is laid out already, or empty.
+  struct UserText {
+    std::string comments;
+    std::string statement;
+    /// At the end of its line.
+    std::string remark;
+  };
+  /// Is given a statement and its indentation.
+  std::function<UserText(const Stmt*, const std::string&)> textFor;
+  /// Statements that are to stand in the procedure's text.
+  Lines inText(const Statements& statements);
 
  private:
   struct Printed {
@@ -53,9 +65,12 @@ class FortranPrinter {
   void emitScope(std::span<Stmt* const> statements, const Lines& head = {});
   void emitSteps(std::span<Stmt* const> statements);
   void emit(const Stmt* stmt);
+  void introduceNames(const Statements& code, const Position& start);
+  void emitInText(const Stmt* stmt);
   void emitModelled(const Stmt* stmt);
   void emitIf(const If* branch);
   void emitLoop(const Loop* loop);
+  void emitCounted(const CountedLoop& counted);
   void emitFor(const For* loop);
   void emitCounting(const For* loop, const Lines& bounds);
   void emitKernelCall(const Call* call, std::span<Stmt* const> rest);

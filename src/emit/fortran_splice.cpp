@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "emit/fortran_printer.h"
+#include "emit/rewrite/fortran_rewriter.h"
 #include "ir/queries.h"
+#include "ir/source_text.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "support/text.h"
@@ -23,23 +25,35 @@ class FortranSplicer {
 
   Spliced run() {
     for (const Function* function : definedFunctions(unit_)) {
+      const std::size_t before = insertions_.size();
+      try {
+        if (hasPlainChanges(function->body())) rewrite(function);
+      } catch (const InputError& error) {
+        insertions_.resize(before);
+        fail(function, error);
+      }
       for (const Versioned* versioned : collect<Versioned>(function)) {
+        const auto isRewritten = [&](const Insertion& each) {
+          return each.offset <= versioned->source().begin &&
+                 versioned->source().begin < each.offset + each.replaced;
+        };
         try {
-          insert(versioned, FortranPrinter(function).fastVersion(versioned));
+          if (std::ranges::none_of(insertions_, isRewritten))
+            insert(versioned, FortranPrinter(function).fastVersion(versioned));
         } catch (const InputError& error) {
-          result_.failures.push_back(diagnostic(
-              positionOf(versioned), "error",
-              std::string(error.what()).substr(std::string(error.what()).find("error: ") + 7)));
+          fail(versioned, error);
         }
       }
     }
+    result_.isChanged = !insertions_.empty();
     // The end of one loop comes before the start of the next, and inner ends before outer ones.
     std::ranges::stable_sort(
         insertions_, {}, [](const Insertion& each) { return std::pair(each.offset, each.order); });
     std::size_t copied = 0;
     for (const Insertion& each : insertions_) {
-      result_.text += text_.substr(copied, each.offset - copied) + each.text;
-      copied = each.offset;
+      if (each.offset > copied) result_.text += text_.substr(copied, each.offset - copied);
+      result_.text += each.text;
+      copied = std::max(copied, each.offset + each.replaced);
     }
     result_.text += text_.substr(copied);
     return result_;
@@ -50,11 +64,25 @@ class FortranSplicer {
     std::size_t offset;
     int order;
     std::string text;
+    /// The length of the text that gives way to it.
+    std::size_t replaced = 0;
   };
 
-  std::size_t startOfLine(std::size_t offset) const {
-    return offset == 0 ? 0 : text_.rfind('\n', offset - 1) + 1;
+  void fail(const Node* where, const InputError& error) {
+    const std::string message = error.what();
+    result_.failures.push_back(
+        diagnostic(positionOf(where), "error", message.substr(message.find("error: ") + 7)));
   }
+
+  void rewrite(const Function* function) {
+    for (const Edit& edit : rewriteFortran(function)) {
+      const auto line = 1 + std::count(text_.data(), text_.data() + edit.end, '\n');
+      const std::string marker = keepsLineNumbers_ ? lineMarker(line, unit_->path()) : "";
+      insertions_.push_back({edit.begin, 0, edit.text + marker, edit.end - edit.begin});
+    }
+  }
+
+  std::size_t startOfLine(std::size_t offset) const { return weft::startOfLine(text_, offset); }
 
   /// A directive must stay directly before its loop.
   bool isDirective(std::size_t start) const {

@@ -8,6 +8,7 @@
 #include "analysis/summary/work.h"
 #include "emit/fortran_printer.h"
 #include "ir/queries.h"
+#include "ir/source_text.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "support/text.h"
@@ -16,6 +17,9 @@ namespace weft {
 namespace {
 
 using fmt::format;
+
+/// Starts a line that `layOut` is to leave as it is, and the comment at the end of another.
+constexpr char kVerbatim = '\x02';
 
 /// The intrinsics that the texts of Spellings use.
 constexpr std::array kInquiries = {"allocated", "associated", "lbound", "len", "loc",
@@ -52,6 +56,13 @@ std::string layOut(const Lines& lines, Language form, std::size_t margin) {
   const std::size_t width = isFixed ? 72 : 98;
   std::string text;
   for (std::string rest : lines) {
+    const std::size_t mark = std::min(rest.find(kVerbatim), rest.size());
+    const std::string remark = rest.substr(std::min(mark + 1, rest.size()));
+    rest.resize(mark);
+    if (rest.empty()) {
+      text += remark;
+      continue;
+    }
     const std::size_t depth =
         std::min<std::size_t>(rest.find_first_not_of(' ') + margin, isFixed ? 24 : 40);
     rest.erase(0, rest.find_first_not_of(' '));
@@ -74,7 +85,7 @@ std::string layOut(const Lines& lines, Language form, std::size_t margin) {
       text += start + rest.substr(0, cut) + (isFixed ? "\n" : "&\n");
       rest.erase(0, cut);
     }
-    text += start + rest + "\n";
+    text += start + rest + remark + "\n";
   }
   return text;
 }
@@ -145,7 +156,7 @@ void FortranPrinter::emitScope(std::span<Stmt* const> statements, const Lines& h
     if (declare && !isAlias(declare))
       declarations.push_back(declaration(declare->variable())), own.insert(declare->variable());
     // OpenMP makes the indices of inner loops private, wherever they are declared.
-    for (const For* loop : collect<For>(*end)) {
+    for (const For* loop : textFor ? std::vector<For*>() : collect<For>(*end)) {
       if (!names_.contains(loop->index())) declarations.push_back(declaration(loop->index()));
     }
   }
@@ -216,7 +227,55 @@ void FortranPrinter::emitKernelCall(const Call* call, std::span<Stmt* const> res
       "end block");
 }
 
+/// gfortran makes a name that is typed implicitly local to the BLOCK in which it first appears.
+void FortranPrinter::introduceNames(const Statements& code, const Position& start) {
+  Lines mentions;
+  for (const Stmt* stmt : code) {
+    for (const Variable* variable : freeVariables(stmt)) {
+      const Spelling* spelling = spellingOf(variable, function_);
+      if (!spelling || variable->isHidden() || variable->source().line < start.line ||
+          variable->isByReference() || variable->linkage() != Linkage::None ||
+          variable->storage() || spelling->text() != variable->name() ||
+          variable->source().position().file != start.file ||
+          is<ArrayType, PointerType>(variable->type()))
+        continue;
+      const std::string text = format("if (.false.) {0} = {0}", variable->name());
+      if (!contains(mentions, text)) mentions.push_back(text);
+    }
+  }
+  lines_.insert(lines_.begin(), mentions.begin(), mentions.end());
+}
+
+Lines FortranPrinter::inText(const Statements& statements) {
+  taken_ = wordsOf(function_->home()->contents());
+  emitScope(statements);
+  for (const Spelling* spelling : function_->spellings()) {
+    if (intrinsics_.contains(spelling->text())) refuse(spelling->variable());
+  }
+  if (std::ranges::any_of(lines_,
+                          [](const std::string& text) { return text.ends_with("end block"); }))
+    introduceNames(statements, positionOf(statements[0]));
+  return lines_;
+}
+
+void FortranPrinter::emitInText(const Stmt* stmt) {
+  const UserText text = textFor(stmt, indentation_);
+  if (!text.comments.empty()) lines_.push_back(kVerbatim + text.comments);
+  if (!text.statement.empty())
+    return lines_.push_back(kVerbatim + text.statement + text.remark + "\n");
+  const auto* declare = as<Declare>(stmt);
+  if ((declare && !declare->variable()->isHidden()) || findNote(stmt, kOnceNote) ||
+      findNote(stmt, kPureNote))
+    refuse(stmt);
+  const auto* label = is<Goto>(stmt) ? as<Goto>(stmt)->label() : as<Label>(stmt);
+  if (label && !label->name().starts_with("label_")) refuse(stmt);
+  if (label) labels_[label] = std::stoi(label->name().substr(6));
+  emitModelled(is<Versioned>(stmt) ? as<Versioned>(stmt)->original() : stmt);
+  if (!text.remark.empty()) lines_.back() += kVerbatim + text.remark;
+}
+
 void FortranPrinter::emit(const Stmt* stmt) {
+  if (textFor) return emitInText(stmt);
   const bool wasAtEnd = std::exchange(isAtEnd_, false);
   const auto before = std::tuple(lines_.size(), indentation_, scopes_);
   try {
@@ -280,8 +339,25 @@ void FortranPrinter::emitIf(const If* branch) {
   if (hasElse) nested("else", [&] { emitModelled(branch->whenFalse()); }, "end if");
 }
 
+void FortranPrinter::emitCounted(const CountedLoop& counted) {
+  if (counted.counter->isHidden() && !names_.contains(counted.counter) && counted.declaresCounter())
+    return nested(
+        "block", [&] { line(declaration(counted.counter)), emitCounted(counted); }, "end block");
+  const Value bound =
+      counted.isInclusive() ? Value(counted.bound) : Value(counted.bound) - counted.direction();
+  for (const std::string& directive : notesOn(counted.loop, kOpenMpNote))
+    line("!$omp " + replaceAll(directive, "parallel for", "parallel do"));
+  nested(
+      format("do {} = {}, {}{}", nameOf(counted.counter),
+             valueFor(counted.counter->type(), counted.first),
+             valueFor(counted.counter->type(), convert(counted.counter->type(), bound)),
+             counted.step == 1 ? "" : format(", {}", counted.step)),
+      [&] { emitModelled(counted.loop->body()); }, "end do");
+}
+
 void FortranPrinter::emitLoop(const Loop* loop) {
   if (findNote(loop, kOnceNote)) return emitModelled(loop->body());
+  if (const auto counted = asCounted(loop)) return emitCounted(*counted);
   const Statements setup = loop->setup();
   std::vector<const Variable*> undeclared;
   for (const Stmt* step : setup) {
@@ -408,6 +484,7 @@ Lines FortranPrinter::fastVersion(const Versioned* versioned) {
   if (!own.empty()) lines_.insert(lines_.begin() + 1, own.begin(), own.end());
   if (!renamings.empty())
     enclose({format("associate ({})", join(renamings, ", "))}, "end associate");
+  introduceNames({versioned->fast()}, positionOf(versioned));
   return lines_;
 }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "emit/c_printer.h"
+#include "analysis/effects/names.h"
+#include "emit/rewrite/c_rewriter.h"
 #include "ir/queries.h"
+#include "ir/source_text.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "support/text.h"
@@ -12,16 +14,6 @@ namespace weft {
 namespace {
 
 using fmt::format;
-
-std::set<std::string> identifiersIn(std::string_view code) {
-  std::set<std::string> identifiers;
-  for (auto at = code.begin(); at != code.end();) {
-    const auto end = std::find_if_not(at, code.end(), isIdentifierCharacter);
-    if (end != at) identifiers.emplace(at, end);
-    at = std::find_if(end, code.end(), isIdentifierCharacter);
-  }
-  return identifiers;
-}
 
 /// Hidden extents have no name in the user's text, but `sizeof` can recover them from an array.
 void nameExtents(const Stmt* stmt, CPrinter& printer) {
@@ -39,27 +31,38 @@ void nameExtents(const Stmt* stmt, CPrinter& printer) {
   }
 }
 
+/// Whether the text of a statement that has none of its own still says what it does.
+bool areJoinedStatementsKept(const Function* function) {
+  return !findNode(function, [](Node* node) {
+    return is<Stmt>(node) && findNote(as<Stmt>(node), kJoinedNote) && !enclosing<Versioned>(node) &&
+           findNode(node, [](Node* part) { return part->isChanged() && !is<Annotation>(part); });
+  });
+}
+
 class Splicer {
  public:
-  Splicer(const Unit* unit, bool quiet) : unit_(unit), text_(unit->contents()), quiet_(quiet) {}
+  Splicer(const Unit* unit, bool quiet)
+      : unit_(unit), text_(unit->contents()), layout_(unit), quiet_(quiet) {}
 
   Spliced run() {
-    for (const Function* function : definedFunctions(unit_)) {
-      std::vector<const Stmt*> changed;
+    std::vector<Edit> edits;
+    for (const Symbol* symbol : unit_->symbols()) {
+      const auto* function = symbol->home() == unit_ ? as<Function>(symbol) : nullptr;
+      if (function && findNote(function, kRemovedNote)) edits.push_back(removalOf(function));
+      if (!function || !function->body() || !differsFromText(function->body())) continue;
       try {
-        if (!findChanges(function->body(), changed)) {
-          throw InputError(positionOf(function), "the changed code lies in a macro or a header");
-        }
-        std::vector<Edit> edits;
-        for (const Stmt* stmt : changed) addEdits(stmt, edits);
-        edits_.insert(edits_.end(), edits.begin(), edits.end());
+        const SourceRange& range = function->body()->source();
+        edits.push_back({range.begin, range.end, withFilesLineEnds(bodyOf(function))});
       } catch (const InputError& error) {
         result_.failures.emplace_back(error.what());
       }
     }
-    std::ranges::stable_sort(edits_, {}, &Edit::begin);
+    // What was left as it was may still call the functions that were to go.
+    if (!result_.failures.empty())
+      std::erase_if(edits, [](const Edit& edit) { return !edit.text.starts_with('{'); });
+    std::ranges::sort(edits);
     unsigned copied = 0;
-    for (const Edit& edit : edits_) {
+    for (const Edit& edit : edits) {
       if (edit.begin < copied || edit.end > text_.size()) {
         throw InputError({unit_->path()}, "a source range does not fit the text");
       }
@@ -67,64 +70,75 @@ class Splicer {
       copied = edit.end;
     }
     result_.text += text_.substr(copied);
+    result_.isChanged = !edits.empty();
     return result_;
   }
 
  private:
-  struct Edit {
-    unsigned begin;
-    unsigned end;
-    std::string text;
-  };
-
-  /// Collects the smallest statements that cover the changes below `node`.
-  /// Returns false if some change needs a larger piece of text than `node`.
-  static bool findChanges(const Node* node, std::vector<const Stmt*>& changed) {
-    if (is<Annotation>(node)) return true;
-    const std::size_t before = changed.size();
-    bool isCovered = !node->isChanged();
-    if (isCovered)
-      forEachChild(node, [&](Node* child) { isCovered &= findChanges(child, changed); });
-    if (isCovered) return true;
-    changed.resize(before);
-    const bool canStandAlone = is<Stmt>(node) && node->source().hasText() &&
-                               !(is<Loop>(node->parent()) && !is<Block>(node));
-    if (canStandAlone) changed.push_back(as<Stmt>(node));
-    if (const auto* versioned = as<Versioned>(node); versioned && canStandAlone) {
-      for (const Versioned* inner : collect<Versioned>(versioned->original()))
-        changed.push_back(inner);
-    }
-    return canStandAlone;
+  Edit removalOf(const Function* function) const {
+    const SourceRange& range = function->source();
+    const std::size_t end = std::min(text_.find_first_not_of("\r\n", range.end), text_.size());
+    const auto lines =
+        quiet_ ? std::ranges::count(text_.substr(range.begin, end - range.begin), '\n') : 0;
+    return {range.begin, static_cast<unsigned>(end), std::string(lines, '\n')};
   }
 
-  void addEdits(const Stmt* stmt, std::vector<Edit>& edits) {
-    const SourceRange& range = stmt->source();
-    if (range.end > text_.size()) throw InputError(positionOf(stmt), "the text is too short");
-    const std::string_view old =
-        std::string_view(text_).substr(range.begin, range.end - range.begin);
+  std::string withFilesLineEnds(const std::string& code) const {
+    const bool hasReturns = text_.substr(0, text_.find('\n')).ends_with('\r');
+    return hasReturns ? replaceAll(replaceAll(code, "\r\n", "\n"), "\n", "\r\n") : code;
+  }
+
+  std::string bodyOf(const Function* function) {
+    const Block* body = function->body();
+    if (textOf(body, unit_).empty())
+      throw InputError(positionOf(function), "the changed code lies in a macro or a header");
+    const auto guarded = [&](const Versioned* versioned, const std::string& original) {
+      if (!versioned->source().hasText())
+        throw InputError(positionOf(versioned), "the changed code lies in a macro or a header");
+      const std::string code = printed(versioned);
+      // The braces go first, since a directive cannot stand for a statement.
+      const std::size_t inside = code.find('\n') + 1;
+      const std::string guard = code.substr(inside, code.find(CPrinter::kOriginal) - inside);
+      return "{" + fitted(guard, versioned->source().line, versioned->source().begin) + original +
+             " } }";
+    };
+    // Without a layout, the text may use names in ways that the IR does not show.
+    const bool isRewritable = unit_->gaps().empty()
+                                  ? !findNode(body,
+                                              [](Node* node) {
+                                                return node->isChanged() &&
+                                                       !is<Annotation, Versioned>(node) &&
+                                                       !enclosing<Versioned>(node);
+                                              })
+                                  : areJoinedStatementsKept(function) && areNamesSound(function);
+    try {
+      if (isRewritable) {
+        CRewriter rewriter(function, layout_, guarded, quiet_);
+        const std::string text = rewriter.body();
+        result_.additions += rewriter.additions();
+        return text;
+      }
+    } catch (const InputError&) {
+      if (holds<Versioned>(body)) throw;
+    }
+    // Printed whole from the IR, it loses its comments and macros but not its meaning.
+    if (holds<Versioned>(body))
+      throw InputError(positionOf(body), "a versioned loop lies inside other changed code");
+    const std::string_view old = textOf(body, unit_);
+    const int lastLine = body->source().line + static_cast<int>(std::ranges::count(old, '\n'));
+    return "{" + fitted(printed(body) + directivesIn(old), lastLine, body->source().end - 1) + "}";
+  }
+
+  std::string printed(const Stmt* stmt) {
     CPrinter printer(CPrinter::Setting::InUserText);
-    for (const std::string& name : identifiersIn(old)) printer.reserve(name);
+    for (const std::string& name : identifiersIn(textOf(stmt, unit_))) printer.reserve(name);
     for (const Variable* variable : freeVariables(stmt)) printer.reserve(variable->name());
     for (const FunctionRef* use : collect<FunctionRef>(stmt))
       printer.reserve(use->function()->name());
     nameExtents(stmt, printer);
-    const std::string code = printer.statement(stmt, blanksBefore(range.begin));
+    const std::string code = printer.statement(stmt, blanksBefore(stmt->source().begin));
     result_.additions += code;
-
-    const int lastLine = range.line + static_cast<int>(std::ranges::count(old, '\n'));
-    // The braces go first, since a directive cannot stand for a statement.
-    const std::size_t hole = code.find(CPrinter::kOriginal);
-    if (is<Versioned>(stmt) && hole != std::string::npos) {
-      const std::size_t inside = code.find('\n') + 1;
-      edits.push_back({range.begin, range.begin,
-                       "{" + fitted(code.substr(inside, hole - inside), range.line, range.begin)});
-      edits.push_back({range.end, range.end, " } }"});
-    } else if (hole == std::string::npos) {
-      edits.push_back({range.begin, range.end,
-                       "{" + fitted(code + directivesIn(old), lastLine, range.end - 1) + "}"});
-    } else {
-      throw InputError(positionOf(stmt), "a versioned loop lies inside other changed code");
-    }
+    return code;
   }
 
   /// `code` on lines of its own, followed by what puts the text at `offset` back in its place.
@@ -134,7 +148,7 @@ class Splicer {
   }
 
   std::string blanksBefore(unsigned offset) const {
-    const std::size_t start = offset == 0 ? 0 : text_.rfind('\n', offset - 1) + 1;
+    const std::size_t start = startOfLine(text_, offset);
     std::string blanks = text_.substr(start, offset - start);
     std::ranges::replace_if(blanks, [](char c) { return c != '\t'; }, ' ');
     return blanks;
@@ -157,8 +171,8 @@ class Splicer {
 
   const Unit* unit_;
   const std::string& text_;
+  Layout layout_;
   bool quiet_;
-  std::vector<Edit> edits_;
   Spliced result_;
 };
 
@@ -178,9 +192,14 @@ std::string shieldedFromMacros(const std::string& code, const Unit* unit) {
   return before + code + after;
 }
 
-std::string shieldedFromWarnings(const std::string& code) {
+std::string shieldedFromWarnings(const std::string& code, std::initializer_list<const char*> warnings) {
   std::string text = "#pragma GCC diagnostic push\n";
-  for (const char* warning : {"pragmas",
+  for (const char* warning : warnings) text += format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
+  return text + code + "#pragma GCC diagnostic pop\n";
+}
+
+std::string shieldedFromWarnings(const std::string& code) {
+  return shieldedFromWarnings(code, {"pragmas",
                               "unknown-warning-option",
                               "uninitialized",
                               "maybe-uninitialized",
@@ -201,10 +220,7 @@ std::string shieldedFromWarnings(const std::string& code) {
                               "unused-parameter",
                               "bad-function-cast",
                               "null-dereference",
-                              "strict-overflow"}) {
-    text += format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
-  }
-  return text + code + "#pragma GCC diagnostic pop\n";
+                              "strict-overflow"});
 }
 
 }  // namespace weft

@@ -6,15 +6,17 @@
 namespace weft {
 
 struct Spliced {
-  /// The unit's text. Every piece that is kept has its old line and column.
+  /// The unit's text. The original of a versioned loop keeps its lines and columns.
   std::string text;
+  bool isChanged = false;
   /// The new code alone, to tell what it needs.
   std::string additions;
   /// Why the changes to some functions could not be written. Those stay as they were.
   std::vector<std::string> failures;
 };
 
-/// With `quiet`, the new code is shielded from the host's warnings.
+/// With `quiet`, fast versions are shielded from the host's warnings, and all that is kept keeps
+/// its line number.
 Spliced splice(const Unit* unit, bool quiet);
 
 /// `code`, safe to put where the unit's macros may be defined.
@@ -22,5 +24,6 @@ std::string shieldedFromMacros(const std::string& code, const Unit* unit);
 
 /// `code`, with the warnings that generated code could cause turned off.
 std::string shieldedFromWarnings(const std::string& code);
+std::string shieldedFromWarnings(const std::string& code, std::initializer_list<const char*> warnings);
 
 }  // namespace weft

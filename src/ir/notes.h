@@ -23,4 +23,25 @@ constexpr std::string_view kSharedEndNote = "shared end";
 /// The local array of bytes that stands for an allocation. The value names the allocator.
 constexpr std::string_view kHeapNote = "heap";
 
+/// A statement with no text of its own, because it is part of the text of a later one.
+constexpr std::string_view kJoinedNote = "joined";
+/// A statement whose text also stands for those before it. The value counts them.
+constexpr std::string_view kPhraseNote = "phrase";
+/// A block whose statements cannot be told apart in the text, as in a macro.
+constexpr std::string_view kSealedNote = "sealed";
+/// A statement at the top of a Fortran procedure that does not stand where its text does.
+constexpr std::string_view kMovedNote = "moved";
+/// A function whose scopes the IR does not show in full.
+constexpr std::string_view kIrregularNote = "irregular";
+/// A function that is declared before it is defined.
+constexpr std::string_view kAnnouncedNote = "announced";
+/// A function whose definition is to go from the text.
+constexpr std::string_view kRemovedNote = "removed";
+/// A `#pragma` or `!$` line that stands before the statement, without those characters.
+constexpr std::string_view kPragmaNote = "pragma";
+/// The same, once it has been acted on and is to go from the text.
+constexpr std::string_view kSpentPragmaNote = "spent pragma";
+/// An OpenMP directive that is to be written before the loop, such as "parallel for".
+constexpr std::string_view kOpenMpNote = "openmp";
+
 }  // namespace weft

@@ -62,6 +62,8 @@ std::vector<Report> runPasses(std::span<const Pass> passes, const std::vector<Un
     for (std::size_t at = 0; at < units.size(); ++at) {
       for (Function* function : definedFunctions(units[at])) {
         for (const Pass& pass : passes.first(lengthOfStage(passes))) {
+          // A pass may have removed it, with its last call.
+          if (function->body() == nullptr) break;
           PassContext context{units[at], files->machine(), settings, analyses, reports[at], pass};
           if (!watch(pass, function, reports[at], [&] { return pass.run(function, context); }))
             continue;

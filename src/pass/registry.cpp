@@ -10,7 +10,6 @@
 #include "support/text.h"
 
 namespace weft {
-namespace {
 
 using fmt::format;
 
@@ -31,8 +30,6 @@ void setOption(Pass& pass, const std::string& setting) {
     throw InputError(
         format("'{}' must be an integer from {} to {}", name, option->least, option->most));
 }
-
-}  // namespace
 
 void Registry::add(Pass pass) {
   if (std::ranges::count(passes_, pass.name, &Pass::name) > 0)

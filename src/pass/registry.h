@@ -39,6 +39,9 @@ class Registry {
   std::vector<void*> plugins_;
 };
 
+/// Takes "option=value". Throws InputError at a mistake.
+void setOption(Pass& pass, const std::string& setting);
+
 /// What `Registry::select` would take for `pass`.
 std::string spellingOf(const Pass& pass);
 

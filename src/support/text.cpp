@@ -85,6 +85,16 @@ std::string_view withoutByteOrderMark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+std::set<std::string> identifiersIn(std::string_view code) {
+  std::set<std::string> identifiers;
+  for (auto at = code.begin(); at != code.end();) {
+    const auto end = std::find_if_not(at, code.end(), isIdentifierCharacter);
+    if (end != at) identifiers.emplace(at, end);
+    at = std::find_if(end, code.end(), isIdentifierCharacter);
+  }
+  return identifiers;
+}
+
 bool isIdentifierCharacter(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,9 @@ std::string lowerCase(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);
 
 bool isIdentifierCharacter(char c);
+
+/// The longest runs of such characters.
+std::set<std::string> identifiersIn(std::string_view code);
 
 inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, word) != choices.end();

@@ -2,15 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "analysis/polynomial.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "support/text.h"
 
 namespace weft {
-namespace {
 
-std::string spellSum(const Polynomial& sum) {
+std::string spell(const Polynomial& sum) {
   std::string text;
   for (auto [coefficient, factors] : sum.terms()) {
     for (const Variable* factor : factors) coefficient *= findNote(factor, kNegatedNote) ? -1 : 1;
@@ -23,8 +21,6 @@ std::string spellSum(const Polynomial& sum) {
   }
   return text.empty() ? "0" : text;
 }
-
-}  // namespace
 
 std::size_t Path::distinctSteps() const {
   const auto shared = std::ranges::find_if(
@@ -89,7 +85,7 @@ std::pair<Expr*, bool> withLowerBound(const Expr* position, const std::string& l
 }
 
 std::string spell(const Expr* place) {
-  if (const auto sum = polynomialOf(place)) return spellSum(*sum);
+  if (const auto sum = polynomialOf(place)) return spell(*sum);
   if (const auto* conversion = as<Convert>(place)) return spell(conversion->operand());
   if (const auto* sum = as<Binary>(place); sum && sum->op() <= BinaryOp::Remainder) {
     const auto side = [](const Expr* part) {

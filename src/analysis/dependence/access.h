@@ -1,7 +1,7 @@
 // Places in memory, described as a root variable and a path of subscripts.
 #pragma once
 
-#include "ir/nodes.h"
+#include "analysis/polynomial.h"
 
 namespace weft {
 
@@ -39,5 +39,6 @@ std::pair<Expr*, bool> withLowerBound(const Expr* position, const std::string& l
 
 /// How `place` reads in a message, such as "a[i][j - 1]".
 std::string spell(const Expr* place);
+std::string spell(const Polynomial& sum);
 
 }  // namespace weft

@@ -183,15 +183,22 @@ std::string Dependence::describe(const Node* original) const {
     return fmt::format("'{}' on line {}", spell(written ? written : access->place),
                        positionOf(site).line);
   };
-  const auto distance = carrier() < directions.size() ? directions[carrier()].distance : 0;
-  const bool isSure = source->isAffine() && sink->isAffine();
+  return describeDependence(mention(source), source->isWrite, mention(sink), sink->isWrite,
+                            directions, source->isAffine() && sink->isAffine());
+}
+
+std::string describeDependence(const std::string& source, bool sourceWrites,
+                               const std::string& sink, bool sinkWrites,
+                               const DirectionVector& directions, bool isSure) {
+  const auto carrier = std::ranges::find_if_not(directions, &Direction::isEqual);
+  const auto distance = carrier != directions.end() ? carrier->distance : 0;
   const std::string when = !distance        ? "in an earlier iteration"
                            : *distance == 0 ? "in the same iteration"
                                             : fmt::format("{} iteration{} earlier", *distance,
                                                           *distance == 1 ? "" : "s");
-  const std::string verb = sink->isWrite ? "overwrite" : "read";
-  return fmt::format("{} {} what {} {} {}", mention(sink), isSure ? verb + "s" : "may " + verb,
-                     mention(source), source->isWrite ? "wrote" : "read", when);
+  const std::string verb = sinkWrites ? "overwrite" : "read";
+  return fmt::format("{} {} what {} {} {}", sink, isSure ? verb + "s" : "may " + verb, source,
+                     sourceWrites ? "wrote" : "read", when);
 }
 
 std::vector<Access> accessesIn(const Node* root, const AffineScope& scope) {
@@ -205,6 +212,13 @@ Dependences::Dependences(const For* root, DependenceSolver& solver)
   const std::vector<For*> outer = loopsAround(root);
   if (!outer.empty()) context_ = AffineScope(outer.front()).domainOf(root).constraints;
 }
+
+Dependences::Dependences(const Stmt* root, DependenceSolver& solver, const VariableSet& unsteady,
+                         Constraints facts)
+    : scope_(root, unsteady),
+      context_(std::move(facts)),
+      accesses_(accessesIn(root, scope_)),
+      solver_(solver) {}
 
 System Dependences::conflictsOf(const Access& source, const Access& sink,
                                 std::size_t& depth) const {

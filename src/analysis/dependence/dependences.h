@@ -50,12 +50,19 @@ struct Dependence {
   std::string describe(const Node* original = nullptr) const;
 };
 
+std::string describeDependence(const std::string& source, bool sourceWrites,
+                               const std::string& sink, bool sinkWrites,
+                               const DirectionVector& directions, bool isSure);
+
 /// In order of execution within one iteration.
 std::vector<Access> accessesIn(const Node* root, const AffineScope& scope);
 
 class Dependences {
  public:
   Dependences(const For* root, DependenceSolver& solver);
+  /// For any code. `facts` hold of its parameters, and `unsteady` variables are none.
+  Dependences(const Stmt* root, DependenceSolver& solver, const VariableSet& unsteady,
+              Constraints facts);
   Dependences(const Dependences&) = delete;
   Dependences& operator=(const Dependences&) = delete;
 

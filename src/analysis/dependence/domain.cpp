@@ -53,7 +53,10 @@ Constraints operator+(Constraints left, const Constraints& right) {
   return left;
 }
 
-AffineScope::AffineScope(const Node* root) : root_(root), changed_(changedVariables(root)) {}
+AffineScope::AffineScope(const Node* root, const VariableSet& unsteady)
+    : root_(root), changed_(changedVariables(root)) {
+  changed_.insert(unsteady.begin(), unsteady.end());
+}
 
 std::optional<Polynomial> AffineScope::polynomial(const Expr* expr) const {
   auto result = polynomialOf(expr);

@@ -25,7 +25,8 @@ struct Domain {
 /// it does not change are parameters; anything else is not affine.
 class AffineScope {
  public:
-  explicit AffineScope(const Node* root);
+  /// `unsteady` variables may change in other ways than by name.
+  explicit AffineScope(const Node* root, const VariableSet& unsteady = {});
 
   /// A polynomial of indices and parameters.
   std::optional<Polynomial> polynomial(const Expr* expr) const;

@@ -1,5 +1,7 @@
 #include "analysis/dependence/solver.h"
 
+#include <span>
+
 #include <algorithm>
 
 #include "support/error.h"
@@ -123,6 +125,20 @@ Vector difference(const System& system, std::size_t level, int sign, std::int64_
   row[(2 * level) + 1] = sign;
   row.back() = constant;
   return row;
+}
+
+bool survivesPermutation(const DirectionVector& vector, const std::vector<int>& order) {
+  if (vector.size() < order.size()) return false;
+  for (const int level : order) {
+    if (vector[level].canBeGreater) return false;
+    if (!vector[level].canBeEqual) break;
+  }
+  return true;
+}
+
+bool survivesAnyOrder(const DirectionVector& vector, std::size_t depth) {
+  return vector.size() >= depth &&
+         std::ranges::none_of(std::span(vector).first(depth), &Direction::canBeGreater);
 }
 
 std::string toString(const DirectionVector& vector) {

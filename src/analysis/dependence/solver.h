@@ -26,6 +26,12 @@ using DirectionVector = std::vector<Direction>;
 /// Such as "(0, 2, <, *)".
 std::string toString(const DirectionVector& vector);
 
+/// Whether the later iteration stays later with the outer loops in this order of levels.
+bool survivesPermutation(const DirectionVector& vector, const std::vector<int>& order);
+
+/// The same for every order of the `depth` outer loops.
+bool survivesAnyOrder(const DirectionVector& vector, std::size_t depth);
+
 /// The row `sign * (sink - source) + constant` for the loop at `level`.
 Vector difference(const System& system, std::size_t level, int sign, std::int64_t constant);
 

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "analysis/dataflow/control_flow.h"
-#include "analysis/dependence/dependences.h"
+#include "analysis/dependence/effects_graph.h"
 #include "analysis/effects/library.h"
 #include "emit/c_printer.h"
 #include "ir/queries.h"
 #include "ir/reflect.h"
+#include "ir/source_text.h"
 #include "ir/walk.h"
 #include "support/text.h"
 
@@ -123,6 +124,53 @@ Graph callGraphOf(const Functions& functions) {
                     : count > 1 ? format("{} calls", count)
                                 : "",
                     count == 0 ? "style=dotted" : "");
+    }
+  }
+  return graph;
+}
+
+Graph effectsGraphOf(const Functions& functions) {
+  constexpr const char* kStyles[] = {
+      "color=black", "color=blue, fontcolor=blue, style=dashed",
+      "color=darkgreen, fontcolor=darkgreen, style=dotted, penwidth=2"};
+  Graph graph;
+  CallEffects calls;
+  DependenceSolver solver;
+  for (const Function* function : functions) {
+    graph.startGroup(function->name());
+    const Store store(function, calls);
+    std::vector<Edge> edges = nameEdgesOf(function->body());
+    try {
+      Model model(function->body(), store, {}, solver);
+      std::ranges::move(storeEdgesOf(model, store), std::back_inserter(edges));
+    } catch (const WorkLimit&) {
+      graph.addVertex("too large for the edges of the store", "shape=plain");
+    }
+    CPrinter printer(CPrinter::Setting::Alone);
+    for (const Variable* variable : collect<Variable>(function))
+      printer.bind(variable, variable->name());
+    std::unordered_map<const Stmt*, std::size_t> vertices;
+    for (const Stmt* stmt : collect<Stmt>(function->body())) {
+      if (is<Block>(stmt) || is<Loop>(stmt->parent())) continue;
+      const std::string_view text = stmt->isChanged() ? "" : textOf(stmt, function->home());
+      const std::size_t head = stmt->blocks().empty() ? text.size() : text.find_first_of("{\n");
+      vertices[stmt] = graph.addVertex(text.empty() ? summarize(stmt, printer)
+                                                    : std::string(text.substr(0, head)));
+    }
+    const auto vertexOf = [&](const Stmt* stmt) {
+      while (stmt != nullptr && !vertices.contains(stmt)) stmt = enclosing<Stmt>(stmt);
+      return stmt ? std::optional(vertices[stmt]) : std::nullopt;
+    };
+    std::set<std::tuple<std::size_t, std::size_t, std::string>> drawn;
+    for (const Edge& edge : edges) {
+      const auto from = vertexOf(edge.source);
+      const auto to = vertexOf(edge.sink);
+      const std::string label =
+          format("{} {}{}", edge.label(), replaceAll(edge.sinkName, "'", ""),
+                 edge.directions.empty() ? "" : " " + toString(edge.directions));
+      if (from && to && (from != to || edge.kind == Edge::Kind::Store) &&
+          drawn.emplace(*from, *to, label).second)
+        graph.addEdge(*from, *to, label, kStyles[static_cast<int>(edge.kind)]);
     }
   }
   return graph;

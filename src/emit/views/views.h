@@ -13,6 +13,9 @@ Graph controlFlowGraphOf(const Functions& functions);
 /// With the functions that they call or take the address of.
 Graph callGraphOf(const Functions& functions);
 
+/// Over the code as it is written. Each kind of edge has its own colour and line.
+Graph effectsGraphOf(const Functions& functions);
+
 // These two show nests in normal form.
 Graph dependenceGraphOf(const Functions& functions);
 std::string listDependences(const Functions& functions);

@@ -46,6 +46,7 @@ Unit* Translator::run() {
     if (const auto* function = dyn_cast<clang::FunctionDecl>(next)) define(function);
     if (const auto* object = dyn_cast<clang::VarDecl>(next)) define(object);
   }
+  unit_->setGaps(gaps_);
   walk(files_, [](Node* node) { node->setChanged(false); });
   return unit_;
 }
@@ -165,6 +166,7 @@ void Translator::define(const clang::FunctionDecl* declaration) {
   function->setIsInline(isOnlyInline || (definition->isInlined() && definition->isStatic()));
   function->setIsReplaceable(declaration->isWeak());
   findModifiedVariables(definition->getBody());
+  origins_ = {};
   std::string problem = brokenFunctions_[definition];
   for (const clang::ParmVarDecl* parameter : definition->parameters()) {
     function->addToParameters(newVariable(parameter));
@@ -186,6 +188,10 @@ void Translator::define(const clang::FunctionDecl* declaration) {
   for (Stmt* stmt : written->statements()) body.push_back(stmt);
   written->setStatements(body);
   function->setBody(written);
+  if (source_.keepsLayout && problem.empty()) {
+    gaps_ += recordLayout(function, definition, origins_, seen_);
+    recordMentions(definition, origins_, seen_);
+  }
 }
 
 void Translator::findModifiedVariables(const clang::Stmt* code) {

@@ -50,6 +50,17 @@ std::string exactLiteral(const llvm::APFloat& value) {
   }
 }
 
+/// Moves the parts of a row into the deeper access, so that they keep their text.
+Expr* elementAt(Expr* base, Expr* subscript) {
+  auto* row = as<Index>(base);
+  if (row == nullptr || !is<ArrayType>(row->type())) return Value(base)[subscript];
+  std::vector<Expr*> parts = row->operands();
+  std::ranges::for_each(parts, &Node::detach);
+  parts.push_back(subscript);
+  return Index::make(base->arena(), elementOf(row->type()), parts[0],
+                     {parts.begin() + 1, parts.end()});
+}
+
 /// Clang reorders the operands of atomic builtins.
 std::vector<const clang::Expr*> inSourceOrder(const clang::AtomicExpr* atomic) {
   const clang::Expr* const* parts = atomic->getSubExprs();
@@ -67,6 +78,7 @@ std::vector<const clang::Expr*> inSourceOrder(const clang::AtomicExpr* atomic) {
 
 Expr* Translator::expression(const clang::Expr* source) {
   if (source == nullptr) return nullptr;
+  const clang::Expr* whole = source;
   source = source->IgnoreParens();
   Expr* result = nullptr;
   try {
@@ -76,6 +88,7 @@ Expr* Translator::expression(const clang::Expr* source) {
                               mentionedIn(source));
   }
   if (result->source().file == nullptr) result->setSource(locate(source->getBeginLoc()));
+  if (source_.keepsLayout) origins_.expressions.emplace_back(result, whole);
   return result;
 }
 
@@ -89,12 +102,12 @@ Expr* Translator::translate(const clang::Expr* source) {
   if (const auto* e = dyn_cast<clang::ConstantExpr>(source)) return expression(e->getSubExpr());
   if (const auto* e = dyn_cast<clang::PredefinedExpr>(source)) return literal(e->getFunctionName());
   if (const auto* e = dyn_cast<clang::ArraySubscriptExpr>(source)) {
-    const Value base = arrayOrPointer(e->getBase());
-    return base[expression(e->getIdx())];
+    Expr* base = arrayOrPointer(e->getBase());
+    return elementAt(base, expression(e->getIdx()));
   }
   if (const auto* e = dyn_cast<clang::MemberExpr>(source)) {
-    Expr* base =
-        e->isArrow() ? Value(arrayOrPointer(e->getBase()))[0].get() : expression(e->getBase());
+    Expr* base = e->isArrow() ? elementAt(arrayOrPointer(e->getBase()), b_.integer(0))
+                              : expression(e->getBase());
     return Member::make(arena_, type(e->getType()), base, field(e->getMemberDecl()));
   }
   if (const auto* e = dyn_cast<clang::CallExpr>(source)) {
@@ -187,7 +200,7 @@ Expr* Translator::unary(const clang::UnaryOperator* source) {
         context_.getTypeAlign(element) < context_.getTypeAlign(element.getCanonicalType())) {
       throw Unsupported{"an unaligned vector"};
     }
-    return Value(arrayOrPointer(inner))[0];
+    return elementAt(arrayOrPointer(inner), b_.integer(0));
   }
   Expr* operand = expression(inner);
   Type* result = type(source->getType());

@@ -20,6 +20,8 @@ struct CSource {
   bool overflowWraps = false;
   /// Whether to import the inline functions of system headers too.
   bool isWholeProgram = false;
+  /// Whether to record all that it takes to rewrite the text piece by piece.
+  bool keepsLayout = false;
 };
 
 /// Adds the file to `files` as a new unit. Throws InputError if Clang rejects it.

@@ -23,6 +23,9 @@ struct Observations {
   /// The pragmas of the main file that apply to a loop, by the offset of the token after them.
   std::map<unsigned, Pragma> loopPragmas;
   std::set<std::string> macros;
+  /// Where the macros start that make strings or new words of their arguments.
+  std::set<clang::SourceLocation> quotingMacros;
+  std::vector<clang::SourceRange> inactiveCode;
   std::vector<Problem> problems;
 };
 

@@ -37,6 +37,11 @@ class Watcher : public clang::PPCallbacks {
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
                     clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
+    const auto quotes = [](const clang::Token& token) {
+      return token.isOneOf(clang::tok::hash, clang::tok::hashhash);
+    };
+    if (source_.keepsLayout && std::ranges::any_of(definition.getMacroInfo()->tokens(), quotes))
+      seen_.quotingMacros.insert(sources_.getExpansionLoc(name.getLocation()));
     if (arguments == nullptr || !name.getIdentifierInfo()->getName().starts_with("__")) return;
     const std::string test = preprocessor_.getSpelling(name);
     if (definition.getMacroInfo() != macro("__weft" + test)) return;
@@ -48,6 +53,10 @@ class Watcher : public clang::PPCallbacks {
     const auto [answer, isNew] = answers_.try_emplace(fmt::format("{}({})", test, subject));
     if (isNew) answer->second = source_.hostCondition(answer->first);
     define("__weft_answer", macro(answer->second ? "__weft_yes" : "__weft_no"), name.getLocation());
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*end*/) override {
+    if (sources_.isWrittenInMainFile(range.getBegin())) seen_.inactiveCode.push_back(range);
   }
 
   void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*unused*/) override {

@@ -5,6 +5,7 @@
 #include <clang/Lex/Lexer.h>
 
 #include "frontend/c/translator.h"
+#include "ir/notes.h"
 #include "ir/walk.h"
 #include "support/text.h"
 
@@ -24,18 +25,6 @@ void forEachPart(const clang::Stmt* code, const std::function<void(const clang::
   for (const clang::Stmt* child : code->children()) forEachPart(child, visit);
 }
 
-/// The statement whose last token ends `source`.
-const clang::Stmt* lastPart(const clang::Stmt* source) {
-  if (!isa<clang::IfStmt, clang::ForStmt, clang::WhileStmt, clang::SwitchStmt, clang::LabelStmt,
-           clang::AttributedStmt, clang::SwitchCase>(source)) {
-    return source;
-  }
-  if (const auto* label = dyn_cast<clang::SwitchCase>(source)) return lastPart(label->getSubStmt());
-  const clang::Stmt* last = nullptr;
-  for (const clang::Stmt* child : source->children()) last = child ? child : last;
-  return lastPart(last);
-}
-
 }  // namespace
 
 Block* Translator::block(const clang::Stmt* source) {
@@ -50,13 +39,21 @@ Block* Translator::block(const clang::Stmt* source) {
   pendingExtents_ = outer;
   Block* result = b_.block(statements);
   if (source != nullptr) result->setSource(textOf(source));
+  if (source_.keepsLayout && source != nullptr) origins_.blocks.emplace_back(result, source);
   return result;
+}
+
+void Translator::remember(Node* node, const clang::Stmt* source) {
+  if (!source_.keepsLayout) return;
+  origins_.nodes[source] = node;
+  origins_.sources[node] = source;
 }
 
 void Translator::addStatement(const clang::Stmt* source, Statements& out) {
   const auto add = [&](Stmt* stmt) {
     for (Stmt* extent : std::exchange(pendingExtents_, {})) out.push_back(extent);
     if (stmt->source().file == nullptr) stmt->setSource(locate(source->getBeginLoc()));
+    remember(stmt, source);
     out.push_back(stmt);
   };
   if (const auto* labelled = dyn_cast<clang::LabelStmt>(source)) {
@@ -70,7 +67,11 @@ void Translator::addStatement(const clang::Stmt* source, Statements& out) {
   } else if (const auto* attributed = dyn_cast<clang::AttributedStmt>(source)) {
     addStatement(attributed->getSubStmt(), out);
   } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(source)) {
-    for (const clang::Decl* declaration : declarations->decls()) addDeclaration(declaration, out);
+    for (const clang::Decl* declaration : declarations->decls()) {
+      addDeclaration(declaration, out);
+      remember(out.back(), source);
+      if (source_.keepsLayout) origins_.declarations[declaration] = out.back();
+    }
   } else if (!isa<clang::NullStmt>(source)) {
     Stmt* stmt = nullptr;
     try {
@@ -83,7 +84,7 @@ void Translator::addStatement(const clang::Stmt* source, Statements& out) {
     if (range.hasText() && pragma != seen_.loopPragmas.end()) {
       const unsigned end = range.end;
       for (const std::string& text : split(pragma->second.text, '\n')) {
-        stmt->addToAnnotations(Note::make(arena_, "pragma", text));
+        stmt->addToAnnotations(Note::make(arena_, kPragmaNote, text));
         if (text.starts_with("weft ")) continue;
         // Nothing may come between a loop and a pragma that the host acts on.
         range = locate(pragma->second.begin);

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "frontend/c/import.h"
+#include "frontend/c/layout.h"
 #include "frontend/c/observations.h"
 #include "ir/builder.h"
 
@@ -55,6 +56,7 @@ class Translator {
   Stmt* opaqueStatement(const clang::Stmt* source, const std::string& description);
   Label* label(const clang::LabelDecl* declaration);
   std::vector<Variable*> mentionedIn(const clang::Stmt* source);
+  void remember(Node* node, const clang::Stmt* source);
   SourceRange locate(clang::SourceLocation location);
   SourceRange textOf(const clang::Stmt* source);
 
@@ -93,6 +95,9 @@ class Translator {
   /// Declarations of array extents that must precede the statement being translated.
   Statements pendingExtents_;
   int prototypeDepth_ = 0;
+  /// Of the function being translated, if its layout is kept.
+  Origins origins_;
+  std::string gaps_;
 };
 
 }  // namespace weft

@@ -48,7 +48,7 @@ Loop* runningOnce(const Statements& body, const SourceRange& range) {
 
 void joinArrayStatements(Statements& statements) {
   const auto isArrayStatement = [](const Stmt* stmt) {
-    return findNote(stmt, kOnceNote) && stmt->source().hasText() && !findNote(stmt, "pragma");
+    return findNote(stmt, kOnceNote) && stmt->source().hasText() && !findNote(stmt, kPragmaNote);
   };
   for (auto first = statements.begin(); first != statements.end(); ++first) {
     const auto end = std::find_if_not(first, statements.end(), isArrayStatement);
@@ -137,7 +137,7 @@ void Lowering::add(const Statement& statement, Statements& out) {
   for (const std::string& directive : is<Loop>(steps[0]) && range.hasText()
                                           ? directivesAbove(unit_->contents(), range.begin)
                                           : std::vector<std::string>())
-    steps[0]->addToAnnotations(Note::make(arena_, "pragma", directive));
+    steps[0]->addToAnnotations(Note::make(arena_, kPragmaNote, directive));
   out.insert(out.end(), steps.begin(), steps.end());
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/effects/library.h"
 #include "analysis/visibility.h"
 #include "ir/queries.h"
+#include "ir/source_text.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
@@ -94,7 +95,7 @@ Expr* inlineAsExpression(const Call* call) {
   return value;
 }
 
-Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments) {
+Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments, bool keepsText) {
   const Builder b(callee);
   std::vector<Variable*> knownExtents;
   for (const Expr* argument : arguments) {
@@ -110,7 +111,7 @@ Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments) 
   for (const Variable* parameter : callee->parameters()) {
     // Sharing the caller's extent gives both sides the same array type.
     Variable* given = variableOf(*argument);
-    Expr* value = withSettledPlace(*argument, body);
+    Expr* value = keepsText ? *argument : withSettledPlace(*argument, body);
     if (parameter->isByReference()) {
       const bool isAsDeclared =
           is<AddressOf>(value) && elementOf(value->type()) == parameter->type();
@@ -119,16 +120,17 @@ Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments) 
                                          : Value(b.let(body, parameter->name(),
                                                        convert(passedType(parameter), value)))[0]
                                                .get());
-    } else if (given && contains(knownExtents, given) && !changed.contains(parameter) &&
+    } else if (given && !keepsText && contains(knownExtents, given) &&
+               !changed.contains(parameter) &&
                unqualified(given->type()) == unqualified(parameter->type())) {
       renamed[parameter] = given;
     } else {
       auto* local = cast<Variable>(cloneNode(parameter, renamed));
-      body.push_back(b.declare(local, convert(local->type(), value)));
+      body.push_back(b.declare(local, keepsText ? value : convert(local->type(), value).get()));
     }
     ++argument;
   }
-  Block* copy = clone(callee->body(), renamed);
+  Block* copy = keepsText ? cloneWithText(callee->body(), renamed) : clone(callee->body(), renamed);
   rewrite<Versioned>(copy, [](const Versioned* versioned) { return versioned->original(); });
   for (const auto& [parameter, place] : places) substitute(copy, parameter, place);
   // The type of a parameter can name an extent that the body declares.

@@ -13,6 +13,9 @@ Function* inlinableCallee(const Call* call);
 Expr* inlineAsExpression(const Call* call);
 
 /// A copy of the callee's body that starts by declaring the parameters. It still has its returns.
-Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments);
+/// With `keepsText`, it is C to be written from the user's text, and the arguments have the
+/// parameters' types.
+Block* bodyForCall(const Function* callee, const std::vector<Expr*>& arguments,
+                   bool keepsText = false);
 
 }  // namespace weft

@@ -1,3 +1,4 @@
+#include "analysis/dependence/effects_graph.h"
 #include "ir/queries.h"
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
@@ -7,19 +8,20 @@ namespace {
 
 constexpr std::size_t kMostStatements = 300;
 
-/// `reaches[a][b]` says that statement b must not run in an earlier loop than statement a.
-std::vector<std::vector<bool>> orderAmong(const For* loop, DependenceSolver& solver) {
+/// A pair (a, b) says that statement b must not run in an earlier loop than statement a.
+std::vector<std::pair<std::size_t, std::size_t>> orderAmong(const For* loop,
+                                                            DependenceSolver& solver) {
   const Statements body = loop->body()->statements();
   const auto positionIn = [&](const Node* node) {
     while (node != nullptr && node->parent() != loop->body()) node = node->parent();
     return static_cast<std::size_t>(std::ranges::find(body, node) - body.begin());
   };
-  std::vector reaches(body.size(), std::vector<bool>(body.size()));
+  std::vector<std::pair<std::size_t, std::size_t>> order;
   Dependences dependences(loop, solver);
   for (const Dependence& dependence : dependences.all()) {
     const std::size_t from = positionIn(dependence.source->statement);
     const std::size_t to = positionIn(dependence.sink->statement);
-    if (from < body.size() && to < body.size()) reaches[from][to] = true;
+    if (from < body.size() && to < body.size()) order.emplace_back(from, to);
   }
   // A declaration stays with its uses.
   for (const VariableRef* use : collect<VariableRef>(loop->body())) {
@@ -27,16 +29,9 @@ std::vector<std::vector<bool>> orderAmong(const For* loop, DependenceSolver& sol
       continue;
     const std::size_t declared = positionIn(use->variable());
     if (is<Declare>(body[declared]))
-      reaches[declared][positionIn(use)] = reaches[positionIn(use)][declared] = true;
+      order.insert(order.end(), {{declared, positionIn(use)}, {positionIn(use), declared}});
   }
-  for (std::size_t via = 0; via < body.size(); ++via) {
-    reaches[via][via] = true;
-    for (std::vector<bool>& row : reaches) {
-      for (std::size_t to = 0; row[via] && to < body.size(); ++to)
-        row[to] = row[to] || reaches[via][to];
-    }
-  }
-  return reaches;
+  return order;
 }
 
 }  // namespace
@@ -44,28 +39,10 @@ std::vector<std::vector<bool>> orderAmong(const For* loop, DependenceSolver& sol
 std::vector<For*> distribute(For* loop, DependenceSolver& solver) {
   const Statements body = loop->body()->statements();
   if (body.size() < 2 || body.size() > kMostStatements) return {loop};
-  const auto reaches = orderAmong(loop, solver);
   std::vector<Statements> groups;
-  std::vector<bool> isPlaced(body.size());
-  const auto isReady = [&](std::size_t candidate) {
-    for (std::size_t other = 0; other < body.size(); ++other) {
-      if (!isPlaced[other] && reaches[other][candidate] && !reaches[candidate][other]) return false;
-    }
-    return !isPlaced[candidate];
-  };
-  // Always the first statement that can go next, which keeps the user's order where possible.
-  for (std::size_t next = 0; next < body.size();) {
-    if (!isReady(next)) {
-      ++next;
-      continue;
-    }
+  for (const auto& cycle : cyclesInOrder(body.size(), orderAmong(loop, solver))) {
     Statements& group = groups.emplace_back();
-    for (std::size_t other = 0; other < body.size(); ++other) {
-      if (!reaches[next][other] || !reaches[other][next]) continue;
-      group.push_back(body[other]);
-      isPlaced[other] = true;
-    }
-    next = 0;
+    for (const std::size_t at : cycle) group.push_back(body[at]);
   }
   if (groups.size() == 1) return {loop};
   std::vector<For*> pieces(groups.size());

@@ -3,27 +3,19 @@
 #include "ir/queries.h"
 #include "ir/walk.h"
 #include "transform/loop/loops.h"
-#include "transform/nest/versioning.h"
 
 namespace weft {
 namespace {
 
 /// `change` returns whether it applied.
-int reorderNests(Function* function, PassContext& context, const std::string& action,
-                 const std::function<bool(For*, Dependences&, DependenceSolver&)>& change) {
-  return versionNests(function, context, [&](Workbench& bench) {
-    For* loop = bench.nest.loop;
-    if (!bench.mayReorderCalls(loop))
-      throw Obstacle{"its calls set errno in an order that matters",
-                     "compile with -fno-math-errno"};
-    bench.tell(loop, action);
-    Dependences dependences(loop, bench.solver);
-    if (!change(loop, dependences, bench.solver)) throw Obstacle{"it cannot be " + action};
-  });
-}
-
-void refuseAt(const std::optional<Dependence>& dependence) {
-  if (dependence) throw Obstacle{dependence->describe()};
+void reorder(Workbench& bench, const std::string& action,
+             const std::function<bool(For*, Dependences&)>& change) {
+  For* loop = bench.nest.loop;
+  if (!bench.mayReorderCalls(loop))
+    throw Obstacle{"its calls set errno in an order that matters", "compile with -fno-math-errno"};
+  bench.tell(loop, action);
+  Dependences dependences(loop, bench.solver);
+  if (!change(loop, dependences)) throw Obstacle{"it cannot be " + action};
 }
 
 }  // namespace
@@ -33,68 +25,67 @@ int normalizeLoops(Function* function, PassContext& context) {
                       [](Workbench& bench) { bench.tell(bench.nest.loop, "normalized"); });
 }
 
-int interchangeLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "interchanged",
-                      [](For* loop, Dependences& dependences, DependenceSolver&) {
-                        if (perfectNest(loop).size() < 2) return false;
-                        refuseAt(forbidsPermutation(dependences, {1, 0}));
-                        return permute(loop, {1, 0}) != nullptr;
-                      });
+int jamLoops(Function* function, PassContext& context) {
+  return versionNests(function, context, [&](Workbench& bench) {
+    reorder(bench, "unrolled and jammed", [&](For* loop, Dependences& dependences) {
+      return holds<For>(loop->body()) && canJam(loop, dependences) &&
+             unrollAndJam(loop, context.pass.number("width")) != nullptr;
+    });
+  });
 }
 
-int reverseLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "reversed",
-                      [](For* loop, Dependences& dependences, DependenceSolver&) {
-                        refuseAt(dependences.findCarried());
-                        reverse(loop);
-                        return true;
-                      });
+void interchangeNest(Workbench& bench) {
+  reorder(bench, "interchanged", [](For* loop, Dependences& dependences) {
+    return perfectNest(loop).size() >= 2 && !forbidsPermutation(dependences, {1, 0}) &&
+           permute(loop, {1, 0}) != nullptr;
+  });
 }
 
-int skewLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "skewed", [&](For* loop, Dependences&, DependenceSolver&) {
+void reverseNest(Workbench& bench) {
+  reorder(bench, "reversed", [](For* loop, Dependences& dependences) {
+    return !dependences.findCarried() && (reverse(loop), true);
+  });
+}
+
+void skewNest(Workbench& bench) {
+  reorder(bench, "skewed", [&](For* loop, Dependences&) {
     const std::vector<For*> nest = perfectNest(loop);
-    if (nest.size() >= 2) skew(nest[1], loop->index(), context.pass.number("factor"));
+    if (nest.size() >= 2) skew(nest[1], loop->index(), bench.context.pass.number("factor"));
     return nest.size() >= 2;
   });
 }
 
-int tileLoops(Function* function, PassContext& context) {
-  return reorderNests(
-      function, context, "tiled", [&](For* loop, Dependences& dependences, DependenceSolver&) {
-        std::size_t depth = perfectNest(loop).size();
-        while (depth >= 2 && !isFullyPermutable(dependences, depth)) --depth;
-        return depth >= 2 && tile(loop, std::vector(depth, context.pass.number("size"))) != nullptr;
-      });
+void tileNest(Workbench& bench) {
+  reorder(bench, "tiled", [&](For* loop, Dependences& dependences) {
+    std::size_t depth = perfectNest(loop).size();
+    while (depth >= 2 && !isFullyPermutable(dependences, depth)) --depth;
+    return depth >= 2 &&
+           tile(loop, std::vector(depth, bench.context.pass.number("size"))) != nullptr;
+  });
 }
 
-int distributeLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "distributed",
-                      [](For* loop, Dependences&, DependenceSolver& solver) {
-                        return distribute(loop, solver).size() > 1;
-                      });
+void stripMineNest(Workbench& bench) {
+  bench.tell(bench.nest.loop, "strip-mined");
+  tile(bench.nest.loop, {bench.context.pass.number("size")});
 }
 
-int fuseLoops(Function* function, PassContext& context) {
-  return reorderNests(
-      function, context, "fused inside", [](For* loop, Dependences&, DependenceSolver& solver) {
-        bool hasFused = false;
-        For* previous = nullptr;
-        for (Stmt* stmt : loop->body()->statements()) {
-          For* fused = previous && is<For>(stmt) ? fuse(previous, as<For>(stmt), solver) : nullptr;
-          hasFused |= fused != nullptr;
-          previous = fused ? fused : as<For>(stmt);
-        }
-        return hasFused;
-      });
+void distributeNest(Workbench& bench) {
+  reorder(bench, "distributed",
+          [&](For* loop, Dependences&) { return distribute(loop, bench.solver).size() > 1; });
 }
 
-int jamLoops(Function* function, PassContext& context) {
-  return reorderNests(function, context, "unrolled and jammed",
-                      [&](For* loop, Dependences& dependences, DependenceSolver&) {
-                        return holds<For>(loop->body()) && canJam(loop, dependences) &&
-                               unrollAndJam(loop, context.pass.number("width")) != nullptr;
-                      });
+void fuseInsideNest(Workbench& bench) {
+  reorder(bench, "fused inside", [&](For* loop, Dependences&) {
+    bool hasFused = false;
+    For* previous = nullptr;
+    for (Stmt* stmt : loop->body()->statements()) {
+      For* fused =
+          previous && is<For>(stmt) ? fuse(previous, as<For>(stmt), bench.solver) : nullptr;
+      hasFused |= fused != nullptr;
+      previous = fused ? fused : as<For>(stmt);
+    }
+    return hasFused;
+  });
 }
 
 }  // namespace weft

@@ -1,18 +1,21 @@
-// The loop transformations as passes. Each applies to the outermost loops where it is legal,
-// whether or not it pays, and keeps the original as the fallback for its run-time tests.
+// The loop transformations on nests, whether or not they pay. Each keeps the original as the
+// fallback for its run-time tests.
 #pragma once
 
-#include "pass/pass.h"
+#include "transform/nest/versioning.h"
 
 namespace weft {
 
 int normalizeLoops(Function* function, PassContext& context);
-int interchangeLoops(Function* function, PassContext& context);
-int reverseLoops(Function* function, PassContext& context);
-int skewLoops(Function* function, PassContext& context);
-int tileLoops(Function* function, PassContext& context);
-int distributeLoops(Function* function, PassContext& context);
-int fuseLoops(Function* function, PassContext& context);
 int jamLoops(Function* function, PassContext& context);
+
+// The passes of transform/source turn to these for what they cannot prove.
+void interchangeNest(Workbench& bench);
+void reverseNest(Workbench& bench);
+void skewNest(Workbench& bench);
+void tileNest(Workbench& bench);
+void stripMineNest(Workbench& bench);
+void distributeNest(Workbench& bench);
+void fuseInsideNest(Workbench& bench);
 
 }  // namespace weft

@@ -50,12 +50,7 @@ For* loopLike(const For* loop, const Value& lower, const Value& upper, const Sta
 std::optional<Dependence> forbidsPermutation(Dependences& dependences,
                                              const std::vector<int>& order) {
   for (const Dependence& dependence : dependences.all()) {
-    if (dependence.directions.size() < order.size()) return dependence;
-    for (const int level : order) {
-      const Direction& direction = dependence.directions[level];
-      if (direction.canBeGreater) return dependence;
-      if (!direction.canBeEqual) break;
-    }
+    if (!survivesPermutation(dependence.directions, order)) return dependence;
   }
   return std::nullopt;
 }
@@ -103,9 +98,7 @@ void skew(For* inner, Variable* outerIndex, std::int64_t factor) {
 
 bool isFullyPermutable(Dependences& dependences, std::size_t depth) {
   return std::ranges::all_of(dependences.all(), [&](const Dependence& dependence) {
-    return dependence.directions.size() >= depth &&
-           std::ranges::none_of(std::span(dependence.directions).first(depth),
-                                &Direction::canBeGreater);
+    return survivesAnyOrder(dependence.directions, depth);
   });
 }
 

@@ -11,6 +11,7 @@
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
+#include "support/text.h"
 #include "transform/nest/local_arrays.h"
 #include "transform/scalar/scalar.h"
 #include "transform/scalar/sequence_side_effects.h"
@@ -56,6 +57,21 @@ Value conditionFor(const Domain& domain, const Polynomial& claim, Arena& arena) 
   Value avoided = Builder(arena).truth(false);
   for (const Polynomial& part : *when) avoided = either(avoided, isNonNegative(-1 - part, arena));
   return avoided;
+}
+
+/// Whether a comparison with a constant is true of every value of the other side's type.
+bool holdsByType(const Expr* condition) {
+  const auto* test = as<Binary>(condition);
+  if (!test || !is<IntConstant>(test->right())) return false;
+  const Expr* value = test->left();
+  while (is<Convert>(value) && holdsAllOf(value->type(), value->operands()[0]->type()))
+    value = value->operands()[0];
+  if (!is<IntegerType>(value->type()) || bitsOf(value->type()) > 32) return false;
+  const std::int64_t count = std::int64_t{1} << bitsOf(value->type());
+  const std::int64_t least = isSignedInteger(value->type()) ? -count / 2 : 0;
+  const std::int64_t limit = *constantOf(test->right());
+  return (test->op() == BinaryOp::GreaterEqual && limit <= least) ||
+         (test->op() == BinaryOp::Less && limit >= least + count);
 }
 
 /// Whether the loop has a 'break' that depends on what the loop changes or loads.
@@ -236,6 +252,17 @@ void checkEntrances(const Loop* loop) {
 /// Generated code can reach an external variable by its symbol, and can copy a constant one.
 void checkVisibility(const Nest& nest) {
   const Escapes escapes(nest.block);
+  // C names a hidden extent through the size of an array.
+  const std::vector<Variable*> outer =
+      isFortran(nest.unit) ? std::vector<Variable*>() : freeVariables(nest.block);
+  for (const Variable* extent : outer) {
+    const auto hasIt = [&](const Variable* array) {
+      return contains(extentsOf(array->type()), extent);
+    };
+    if (extent->isHidden() && is<Declare>(extent->parent()) && extent->name() == "extent" &&
+        std::ranges::none_of(outer, hasIt))
+      throw Obstacle{"it uses a type whose length has no name", "", positionOf(extent)};
+  }
   for (const Variable* variable : unnameableVariables(nest.block, nest.original)) {
     if ((variable->linkage() == Linkage::External && !findNote(variable, kDescribedNote)) ||
         (isConstantTable(variable) && !escapes.hasAddressTaken(variable)))
@@ -255,7 +282,7 @@ void Nest::require(const Value& condition) {
     require(conjunction->right());
   } else if (isConstant(condition, 0)) {
     throw Obstacle{"a subscript or counter leaves its range"};
-  } else if (!is<IntConstant>(condition) &&
+  } else if (!is<IntConstant>(condition) && !holdsByType(condition) &&
              std::ranges::none_of(
                  requirements, [&](const Expr* known) { return equalTrees(known, condition); })) {
     requirements.push_back(clone(condition.get()));

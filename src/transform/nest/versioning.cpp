@@ -26,7 +26,7 @@ constexpr std::string_view kSourceNote = "source loop";
 
 bool hasPragma(const Loop* loop, std::string_view text) {
   return std::ranges::any_of(loop->annotations(), [&](const Annotation* annotation) {
-    return is<Note>(annotation) && as<Note>(annotation)->name() == "pragma" &&
+    return is<Note>(annotation) && as<Note>(annotation)->name() == kPragmaNote &&
            as<Note>(annotation)->value().starts_with(text);
   });
 }
@@ -96,6 +96,10 @@ class Versioner {
     return count;
   }
 
+  bool tryOne(Stmt* stmt) {
+    return is<Versioned>(stmt) ? revise(as<Versioned>(stmt)) : tryLoop(cast<Loop>(stmt));
+  }
+
  private:
   Verdict& verdictOf(const Loop* loop) {
     while (findNote(loop, kImpliedNote) && enclosing<Loop>(loop)) loop = enclosing<Loop>(loop);
@@ -133,7 +137,7 @@ class Versioner {
     return true;
   }
 
-  DependenceSolver& solver() { return context_.analyses.get<SharedSolver>(context_.unit).solver; }
+  DependenceSolver& solver() { return sharedSolver(context_); }
 
   bool tryLoop(Loop* loop) {
     try {
@@ -264,12 +268,6 @@ class Versioner {
     }
   }
 
-  /// One memo serves the whole unit.
-  struct SharedSolver {
-    explicit SharedSolver(const Unit* /*unit*/) {}
-    DependenceSolver solver;
-  };
-
   Function* function_;
   PassContext& context_;
   const NestTransformation& transform_;
@@ -322,6 +320,18 @@ bool Workbench::mayReorderCalls(const For* loop) const {
   }
   errors.erase(None);
   return !context.unit->mathSetsErrno() || (errors.size() <= 1 && !errors.contains(Several));
+}
+
+DependenceSolver& sharedSolver(PassContext& context) {
+  struct Shared {
+    explicit Shared(const Unit* /*unit*/) {}
+    DependenceSolver solver;
+  };
+  return context.analyses.get<Shared>(context.unit).solver;
+}
+
+bool versionNest(Stmt* stmt, PassContext& context, const NestTransformation& transform) {
+  return Versioner(enclosing<Function>(stmt), context, transform).tryOne(stmt);
 }
 
 int versionNests(Function* function, PassContext& context, const NestTransformation& transform) {

@@ -46,4 +46,10 @@ using NestTransformation = std::function<void(Workbench&)>;
 /// Returns the number of nests that were transformed, and gives every loop a verdict.
 int versionNests(Function* function, PassContext& context, const NestTransformation& transform);
 
+/// The same for one Loop, or for the fast version of one Versioned. Returns whether it applied.
+bool versionNest(Stmt* stmt, PassContext& context, const NestTransformation& transform);
+
+/// One memo serves the whole unit.
+DependenceSolver& sharedSolver(PassContext& context);
+
 }  // namespace weft

@@ -156,12 +156,7 @@ int parallelize(Function* function, PassContext& context) {
       throw Obstacle{
           format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
     }
-    for (const Variable* variable : freeVariables(loop)) {
-      if (!variable->isThreadLocal() || !bench.context.settings.isPortable) continue;
-      throw Obstacle{format("'{}' would name another array on each thread", variable->name())};
-    }
-    if (bench.context.settings.isPortable && isInPureCode(bench.nest.original))
-      throw Obstacle{"OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
+    requirePortableThreads(loop, bench);
     if ((isHousekeeping(loop) || isBookkeeping(loop)) && !bench.nest.isAssertedIndependent)
       throw Obstacle{isHousekeeping(loop) ? "it only fills or copies memory"
                                           : "it only keeps the books of linked records",

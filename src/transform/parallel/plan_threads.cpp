@@ -163,6 +163,15 @@ bool isIndependent(const For* loop, Workbench& bench) {
   return !Dependences(loop, bench.solver).findCarried();
 }
 
+void requirePortableThreads(const For* loop, const Workbench& bench) {
+  for (const Variable* variable : freeVariables(loop)) {
+    if (!variable->isThreadLocal() || !bench.context.settings.isPortable) continue;
+    throw Obstacle{format("'{}' would name another array on each thread", variable->name())};
+  }
+  if (bench.context.settings.isPortable && isInPureCode(bench.nest.original))
+    throw Obstacle{"OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
+}
+
 void markParallel(For* loop, const Value& work, Workbench& bench) {
   Arena& arena = loop->arena();
   if (loop->schedule() == Schedule::Simd) loop->addToAnnotations(Note::make(arena, "simd", ""));

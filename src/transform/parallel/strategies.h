@@ -60,6 +60,9 @@ void planInnerLoops(const Stmt* stmt, Workbench& bench);
 
 // Shared by the strategies.
 
+/// Throws Obstacle if the loop is to be plain OpenMP, and cannot be.
+void requirePortableThreads(const For* loop, const Workbench& bench);
+
 /// Hands an independent loop with `work` cycles in all to the threads.
 void markParallel(For* loop, const Value& work, Workbench& bench);
 

@@ -31,7 +31,7 @@ contains
     ! OPENMP-NEXT: do j = 1, size
     ! OPENMP:      a(i, j) = a(i, j) / 3.0_8 + a(i - 1, j)
     ! PRINT:      subroutine shifted(a, size)
-    ! PRINT:      do j = 1, last
+    ! PRINT:      do j = 1, size
     ! PRINT:      a(i, j) = a(i, j) / 3.0_8 + a(i - 1, j)
     ! CHECK: [[@LINE+2]]:5: remark: parallel
     ! The comment stays.

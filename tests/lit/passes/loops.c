@@ -23,21 +23,21 @@ int main(void) {
   // SWAP: loops.c:[[@LINE+1]]:3: remark: serial: interchanged
   for (int i = 0; i < n; i++)
     for (int j = 0; j <= i; j++) b[i][j] = a[j][i];
-  // SWAP: loops.c:[[@LINE+5]]:3: remark: serial: 'a[i - 1][j + 1]' on line [[@LINE+6]] reads
-  // REVERSE: loops.c:[[@LINE+4]]:3: remark: serial: 'a[i - 1][j + 1]'
-  // TILE: loops.c:[[@LINE+3]]:3: remark: serial: it cannot be tiled
+  // SWAP: loops.c:[[@LINE+5]]:3: remark: serial: flow dependence: 'a[i - 1][j + 1]' on line [[@LINE+6]] reads
+  // REVERSE: loops.c:[[@LINE+4]]:3: remark: serial: flow dependence: 'a[i - 1][j + 1]'
+  // TILE: loops.c:[[@LINE+3]]:3: remark: serial: flow dependence: 'a[i - 1][j + 1]'
   // SKEW: loops.c:[[@LINE+2]]:3: remark: serial: skewed; tiled
   // JAM: loops.c:[[@LINE+1]]:3: remark: serial: it cannot be unrolled and jammed
   for (int i = 1; i < n; i++)
     for (int j = 0; j < n - 1; j++) a[i][j] += 3 * a[i - 1][j + 1];
   // SPLIT: loops.c:[[@LINE+2]]:3: remark: serial: distributed
-  // FUSE: loops.c:[[@LINE+1]]:3: remark: serial: fused inside
+  // FUSE: loops.c:[[@LINE+2]]:5: remark: serial: fused with the next loop
   for (int i = 1; i < n; i++) {
     for (int j = 0; j < n; j++) b[i][j] += a[i - 1][j];
     for (int j = 0; j < n; j++) a[i][j] ^= j;
   }
-  // SPLIT: loops.c:[[@LINE+2]]:3: remark: serial: it cannot be distributed
-  // FUSE: loops.c:[[@LINE+1]]:3: remark: serial: it cannot be fused
+  // SPLIT: loops.c:[[@LINE+2]]:3: remark: serial: flow dependence: 'a[i - 1][j]'
+  // FUSE: loops.c:[[@LINE+2]]:5: remark: serial: anti dependence: once they are fused
   for (int i = 1; i < n; i++) {
     for (int j = 0; j < n - 1; j++) b[i][j] += a[i - 1][j];
     for (int j = 0; j < n - 1; j++) a[i][j] += b[i][j + 1];
