@@ -7,7 +7,7 @@ add_test(NAME unit COMMAND weft-unit-tests)
 add_test(NAME lit COMMAND python3 ${WEFT_LLVM}/build/utils/lit/lit.py -sv
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${WEFT_LLVM} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
-set(pages tutorial plugins tools calculator)
+set(pages tutorial plugins tools calculator transformations)
 list(TRANSFORM pages REPLACE .+ ${PROJECT_SOURCE_DIR}/docs/\\0.md)
 add_test(NAME docs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/run_docs.py ${PROJECT_BINARY_DIR} ${pages})
 
@@ -29,6 +29,12 @@ weft_comparison(random-nests-whole-program --random 300:330 --weft-flags=--weft-
 weft_comparison(random-fortran --fortran 0:80 --gcc-flags=-O0 --least-transformed 0.5)
 weft_comparison(random-passes --random 400:440 --gcc-flags=-O0
   --weft-flags=--weft-passes=fuse,interchange,skew,tile,unroll-and-jam,distribute,reverse)
+function(weft_transformation name)
+  add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/transform.py ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT WEFT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+weft_transformation(source-passes --scopes 0:12 --each --sequences 4 --least-changed 4)
+weft_transformation(source-passes-on-hazards ${hazards} ${fortran_hazards} --fortran 0:6 --sequences 2)
 weft_comparison(csmith --csmith 1:20 --flags=-O1 --timeout 1 --weft-flags=--weft-backend=c)
 
 # Without WEFT_FUZZ it is only compiled, so that it keeps up with the code.

@@ -39,6 +39,17 @@ bool areJoinedStatementsKept(const Function* function) {
   });
 }
 
+/// A fast version may copy a variable that has no value yet, or prepare one that it does not need.
+bool mayDrawWarnings(const Versioned* versioned) {
+  return findNode(versioned->fast(), [&](Node* node) {
+    const auto* declare = as<Declare>(node);
+    const Variable* copied = declare ? variableOf(declare->value()) : nullptr;
+    return (declare && !mentions(versioned->fast(), declare->variable())) ||
+           (copied && is<Declare>(copied->parent()) && !isWithin(copied, versioned) &&
+            !as<Declare>(copied->parent())->value());
+  });
+}
+
 class Splicer {
  public:
   Splicer(const Unit* unit, bool quiet)
@@ -76,7 +87,17 @@ class Splicer {
 
  private:
   Edit removalOf(const Function* function) const {
-    const SourceRange& range = function->source();
+    SourceRange range = function->source();
+    // The comment directly above it goes too.
+    for (std::size_t start = startOfLine(text_, range.begin); start == range.begin && start > 0;) {
+      const std::size_t above = startOfLine(text_, start - 1);
+      const std::string_view line =
+          withoutTrailing(std::string_view(text_).substr(above, start - above));
+      start = line.starts_with("//") ? above
+              : line.ends_with("*/") ? text_.rfind("/*", start - 1)
+                                     : 0;
+      if (start > 0 && start == startOfLine(text_, start)) range.begin = start;
+    }
     const std::size_t end = std::min(text_.find_first_not_of("\r\n", range.end), text_.size());
     const auto lines =
         quiet_ ? std::ranges::count(text_.substr(range.begin, end - range.begin), '\n') : 0;
@@ -98,7 +119,10 @@ class Splicer {
       const std::string code = printed(versioned);
       // The braces go first, since a directive cannot stand for a statement.
       const std::size_t inside = code.find('\n') + 1;
-      const std::string guard = code.substr(inside, code.find(CPrinter::kOriginal) - inside);
+      std::string guard = code.substr(inside, code.find(CPrinter::kOriginal) - inside);
+      if (!quiet_ && mayDrawWarnings(versioned))
+        guard = shieldedFromWarnings(guard, {"pragmas", "unknown-warning-option", "uninitialized",
+                                             "maybe-uninitialized", "unused-variable"});
       return "{" + fitted(guard, versioned->source().line, versioned->source().begin) + original +
              " } }";
     };
@@ -192,35 +216,37 @@ std::string shieldedFromMacros(const std::string& code, const Unit* unit) {
   return before + code + after;
 }
 
-std::string shieldedFromWarnings(const std::string& code, std::initializer_list<const char*> warnings) {
+std::string shieldedFromWarnings(const std::string& code,
+                                 std::initializer_list<const char*> warnings) {
   std::string text = "#pragma GCC diagnostic push\n";
-  for (const char* warning : warnings) text += format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
+  for (const char* warning : warnings)
+    text += format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
   return text + code + "#pragma GCC diagnostic pop\n";
 }
 
 std::string shieldedFromWarnings(const std::string& code) {
   return shieldedFromWarnings(code, {"pragmas",
-                              "unknown-warning-option",
-                              "uninitialized",
-                              "maybe-uninitialized",
-                              "pedantic",
-                              "declaration-after-statement",
-                              "conversion",
-                              "sign-conversion",
-                              "sign-compare",
-                              "cast-qual",
-                              "shadow",
-                              "type-limits",
-                              "long-long",
-                              "unused-function",
-                              "unused-variable",
-                              "address",
-                              "unused-but-set-variable",
-                              "unknown-pragmas",
-                              "unused-parameter",
-                              "bad-function-cast",
-                              "null-dereference",
-                              "strict-overflow"});
+                                     "unknown-warning-option",
+                                     "uninitialized",
+                                     "maybe-uninitialized",
+                                     "pedantic",
+                                     "declaration-after-statement",
+                                     "conversion",
+                                     "sign-conversion",
+                                     "sign-compare",
+                                     "cast-qual",
+                                     "shadow",
+                                     "type-limits",
+                                     "long-long",
+                                     "unused-function",
+                                     "unused-variable",
+                                     "address",
+                                     "unused-but-set-variable",
+                                     "unknown-pragmas",
+                                     "unused-parameter",
+                                     "bad-function-cast",
+                                     "null-dereference",
+                                     "strict-overflow"});
 }
 
 }  // namespace weft

@@ -31,7 +31,7 @@ constexpr std::string_view kPhraseNote = "phrase";
 constexpr std::string_view kSealedNote = "sealed";
 /// A statement at the top of a Fortran procedure that does not stand where its text does.
 constexpr std::string_view kMovedNote = "moved";
-/// A function whose scopes the IR does not show in full.
+/// A function that means more than the IR shows, as by a type defined in an expression.
 constexpr std::string_view kIrregularNote = "irregular";
 /// A function that is declared before it is defined.
 constexpr std::string_view kAnnouncedNote = "announced";

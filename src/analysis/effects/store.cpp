@@ -152,9 +152,10 @@ void Store::addTouches(Node* node, std::vector<Touch>& out) const {
   if (role == Role::Located && named && (named->isUnaliased() || isUnaliasedArray(named))) {
     for (const bool isWrite : {false, true}) out.push_back(doneBy(within(expr), node, isWrite));
   }
-  if (role == Role::Located || !(isScalarName || isMemoryAccess(node))) return;
+  const bool isPart = is<Unary>(node) && as<Unary>(node)->op() >= UnaryOp::Real;
+  if (role == Role::Located || !(isScalarName || isMemoryAccess(node) || isPart)) return;
   Touch touch = within(expr);
-  touch.isDirect = true;
+  touch.isDirect = !isPart;
   const auto* update = as<Assign>(node->parent());
   if (role == Role::Written && update && update->op() != BinaryOp::None)
     out.push_back(doneBy(touch, node, false));

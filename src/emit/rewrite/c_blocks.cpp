@@ -6,6 +6,7 @@
 #include "ir/queries.h"
 #include "ir/source_text.h"
 #include "ir/walk.h"
+#include "support/text.h"
 
 namespace weft {
 
@@ -26,11 +27,19 @@ class CRewriter::BlockWriter {
 
   std::string run() {
     const auto statements = r_.written(block_->statements());
+    for (const auto& [stmt, company] : statements) {
+      if (is<Case>(stmt)) cases_.push_back(stmt->source().begin);
+    }
     out_ = "{";
     if (own_ != nullptr) next_ = {own_, 0};
     for (std::size_t at = 0; at < statements.size(); ++at) {
       const auto& [stmt, company] = statements[at];
-      add(stmt, company);
+      const auto home =
+          std::find_if(statements.begin() + at, statements.end(), [&](const auto& each) {
+            return each.first->source().hasText() &&
+                   layout_.before(each.first->source().begin).gaps == own_;
+          });
+      add(stmt, company, home == statements.end() || !own_ ? nullptr : home->first);
       // C99 wants a statement after a label.
       const bool isFollowed =
           at + 1 < statements.size() && !is<Declare, DeclareType>(statements[at + 1].first);
@@ -73,6 +82,8 @@ class CRewriter::BlockWriter {
   }
 
   void addTail() {
+    // A remark that a case falls through has to stay directly before the next.
+    if (next_.gaps != nullptr && contains(cases_, (*next_.gaps)[next_.index].end)) return;
     out_ += tailOf(next_);
     if (next_.gaps != nullptr) r_.writtenTails_.insert(&(*next_.gaps)[next_.index]);
   }
@@ -90,7 +101,8 @@ class CRewriter::BlockWriter {
     }
   }
 
-  void add(const Stmt* stmt, Company company) {
+  /// `resident` is the next statement, from this one on, that the block had before.
+  void add(const Stmt* stmt, Company company, const Stmt* resident) {
     const unsigned begin = stmt->source().begin;
     Layout::Place place = stmt->source().hasText() ? layout_.before(begin) : Layout::Place();
     // A declaration that has left its value behind leaves its comments too.
@@ -120,14 +132,23 @@ class CRewriter::BlockWriter {
       out_ += ' ';
     } else {
       addTail();
-      if (gap != nullptr) addOrphans(own_, begin), addOrphans(place.gaps, begin);
+      addOrphans(own_, resident ? resident->source().begin : gap ? UINT32_MAX : 0);
+      addOrphans(place.gaps, begin);
+      // What is declared for the sake of a statement belongs on its side of a directive.
+      const Gap* ahead = resident && is<Declare>(stmt) && resident != stmt
+                             ? &(*own_)[layout_.before(resident->source().begin).index]
+                             : nullptr;
+      if (ahead && hasDirectives(r_.copy(ahead->begin, ahead->end)))
+        out_ += withoutTrailing(leadOf(*ahead, "", ""));
+      if (is<Case>(stmt)) out_ += tailOf(place);
       const std::string lead = gap ? leadOf(*gap, layout_.indentationAt(begin), indentation) : "";
       out_ += lead.empty() ? "\n" + indentation : lead + (lead.ends_with('\n') ? indentation : " ");
     }
     if (r_.keepsLines_ && gap != nullptr) out_ += r_.lineMarkerFor(stmt, false) + indentation;
     out_ += text;
     next_ = {place.gaps, place.index + 1};
-    wasNew_ = stmt->isChanged() && !stmt->blocks().empty();
+    wasNew_ = !stmt->blocks().empty() &&
+              (stmt->isChanged() || !gap || (!staysOnLine && !layout_.startsLine(begin)));
   }
 
   CRewriter& r_;
@@ -140,8 +161,9 @@ class CRewriter::BlockWriter {
   std::string inner_;
   /// The gap after what was last written.
   Layout::Place next_;
-  /// Whether that was a loop or a branch printed from the IR, after which a new line is due.
+  /// Whether that was a loop or a branch that is new on its line, after which a new line is due.
   bool wasNew_ = false;
+  std::vector<unsigned> cases_;
   std::string out_;
 };
 

@@ -149,10 +149,11 @@ Edit CRewriter::editFor(const Stmt* stmt) {
     const std::string_view head = withoutTrailing(std::string_view(text_).substr(0, range.begin));
     const bool isFree =
         head.find_first_of("#/", startOfLine(head, head.size())) == std::string::npos;
-    if (isFree) edit.begin = head.size();
     const SourceRange& owner = block->parent()->source();
-    edit.text = (isFree ? " " : "") +
-                braced(block, owner.hasText() ? layout_.indentationAt(owner.begin) : indentation);
+    const std::string outer = owner.hasText() ? layout_.indentationAt(owner.begin) : indentation;
+    const bool takesLine = !isFree && layout_.startsLine(range.begin);
+    if (isFree || takesLine) edit.begin = isFree ? head.size() : startOfLine(text_, range.begin);
+    edit.text = (isFree ? " " : takesLine ? outer : "") + braced(block, outer);
   } else {
     edit.text = statement(stmt, indentation);
     if (edit.text.starts_with('#') && !layout_.startsLine(range.begin))
@@ -170,19 +171,25 @@ Edit CRewriter::editFor(const Stmt* stmt) {
 Edit CRewriter::inSlot(const Expr* expr) {
   const SourceRange& range = expr->source();
   const std::string_view before = withoutTrailing(std::string_view(text_).substr(0, range.begin));
-  const auto after = static_cast<unsigned>(std::min(text_.find_first_not_of(" \t\r\n", range.end), text_.size()));
+  const auto after =
+      static_cast<unsigned>(std::min(text_.find_first_not_of(" \t\r\n", range.end), text_.size()));
   const char next = text_[after];
   const Node* context = expr->parent();
   while (is<Convert>(context) && !context->source().hasText()) context = context->parent();
   const Expr* callee = is<Call>(context) ? as<Call>(context)->callee() : nullptr;
-  const bool isInCall = callee && callee->source().hasText() && callee->source().end < context->source().end;
+  const bool isInCall =
+      callee && callee->source().hasText() && callee->source().end < context->source().end;
   const std::string_view head = withoutTrailing(before.substr(0, before.size() - 1));
-  const bool isGrouped = before.ends_with('(') && next == ')' && !head.empty() && !isIdentifierCharacter(head.back());
+  const bool isGrouped =
+      before.ends_with('(') && next == ')' && !head.empty() && !isIdentifierCharacter(head.back());
   // Parentheses are not needed around a name.
-  if (isGrouped && is<VariableRef>(expr) && is<Binary>(context) && context->source().begin < before.size() && after < context->source().end)
+  if (isGrouped && is<VariableRef>(expr) && is<Binary>(context) &&
+      context->source().begin < before.size() && after < context->source().end)
     return {static_cast<unsigned>(before.size() - 1), after + 1, expression(expr, nullptr)};
-  if (isGrouped || (before.ends_with('[') && next == ']')) return {range.begin, range.end, expression(expr, enclosing<Stmt>(expr))};
-  const bool mayBeInMacro = (before.ends_with('(') || before.ends_with(',')) && (next == ',' || next == ')') && !is<Stmt>(context) && !isInCall;
+  if (isGrouped || (before.ends_with('[') && next == ']'))
+    return {range.begin, range.end, expression(expr, enclosing<Stmt>(expr))};
+  const bool mayBeInMacro = (before.ends_with('(') || before.ends_with(',')) &&
+                            (next == ',' || next == ')') && !is<Stmt>(context) && !isInCall;
   const bool isPlain = context->source().hasText() && !mayBeInMacro && !before.ends_with(')');
   return {range.begin, range.end, expression(expr, isPlain ? context : nullptr)};
 }

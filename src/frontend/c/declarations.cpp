@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "frontend/c/translator.h"
+#include "ir/notes.h"
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "support/text.h"
@@ -162,6 +163,9 @@ void Translator::define(const clang::FunctionDecl* declaration) {
 
   function->setHome(unit_);
   function->setSource(locate(definition->getLocation()));
+  // The host may still take its name for the library's function.
+  if (function->isLibrary() && source_.keepsLayout)
+    function->addToAnnotations(Note::make(arena_, kIrregularNote, ""));
   function->setIsLibrary(false);
   function->setIsInline(isOnlyInline || (definition->isInlined() && definition->isStatic()));
   function->setIsReplaceable(declaration->isWeak());

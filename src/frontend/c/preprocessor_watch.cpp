@@ -19,6 +19,13 @@ constexpr std::string_view kFeatureTests[] = {
     "__has_embed",    "__has_constexpr_builtin", "__is_identifier",   "__building_module",
     "__is_target_os", "__is_target_arch"};
 
+/// As `assert` does under NDEBUG.
+bool dropsArgument(const clang::MacroInfo& macro) {
+  return std::ranges::any_of(macro.params(), [&](const clang::IdentifierInfo* parameter) {
+    return std::ranges::count(macro.tokens(), parameter, &clang::Token::getIdentifierInfo) == 0;
+  });
+}
+
 class Watcher : public clang::PPCallbacks {
  public:
   Watcher(clang::Preprocessor& preprocessor, const CSource& source, Observations& seen)
@@ -36,12 +43,16 @@ class Watcher : public clang::PPCallbacks {
   }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
-                    clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
+                    clang::SourceRange range, const clang::MacroArgs* arguments) override {
     const auto quotes = [](const clang::Token& token) {
       return token.isOneOf(clang::tok::hash, clang::tok::hashhash);
     };
     if (source_.keepsLayout && std::ranges::any_of(definition.getMacroInfo()->tokens(), quotes))
       seen_.quotingMacros.insert(sources_.getExpansionLoc(name.getLocation()));
+    if (source_.keepsLayout && dropsArgument(*definition.getMacroInfo()) &&
+        name.getLocation().isFileID() && range.getEnd().isFileID() &&
+        sources_.isWrittenInMainFile(name.getLocation()))
+      seen_.inactiveCode.push_back(range);
     if (arguments == nullptr || !name.getIdentifierInfo()->getName().starts_with("__")) return;
     const std::string test = preprocessor_.getSpelling(name);
     if (definition.getMacroInfo() != macro("__weft" + test)) return;

@@ -36,13 +36,15 @@ std::vector<Loop*> split(Loop* loop, Workshop& shop) {
     if (from == to || std::max(from, to) == phrases.size()) continue;
     order.emplace_back(from, to);
     if (edge.isLocal) order.emplace_back(to, from);
-    if ((from > to || edge.isLocal) && (!culprit || (culprit->isLocal && !edge.isLocal)))
+    if ((from > to || edge.isLocal) &&
+        (!culprit || (culprit->isLocal && (!edge.isLocal || edge.kind > culprit->kind))))
       culprit = &edge;
   }
   // A declaration that nothing uses does not deserve a loop.
   for (std::size_t at = 0; at < phrases.size(); ++at) {
     const std::size_t neighbour = at + 1 < phrases.size() ? at + 1 : at - 1;
-    if (is<Declare, DeclareType>(phrases[at].back()) && std::ranges::none_of(order, [&](const auto& pair) { return pair.first == at; }))
+    if (is<Declare, DeclareType>(phrases[at].back()) &&
+        std::ranges::none_of(order, [&](const auto& pair) { return pair.first == at; }))
       order.insert(order.end(), {{at, neighbour}, {neighbour, at}});
   }
   // A compound literal lives as long as its block.

@@ -140,8 +140,10 @@ bool isPlainNumber(const Expr* expr, const Unit* unit) {
 bool canReplace(const Expr* expr) {
   const Stmt* home = enclosing<Stmt>(expr);
   if (isFortran(unitOf(expr))) {
+    if (is<Loop>(home->parent())) home = as<Loop>(home->parent());
     // The action of a logical IF is written with it.
-    while (!home->source().hasText() && !home->isChanged() && is<If>(home->parent()->parent())) home = enclosing<If>(home);
+    while (!home->source().hasText() && !home->isChanged() && is<If>(home->parent()->parent()))
+      home = enclosing<If>(home);
     return isEditable(home) && canReprint(home);
   }
   const bool isMade = expr->isChanged() && !expr->source().hasText();
@@ -255,7 +257,8 @@ bool canReprint(const Stmt* stmt) {
   });
   for (const Block* side : is<If>(stmt) ? stmt->blocks() : std::vector<Block*>()) {
     for (const Stmt* part : side->statements())
-      isPlain &= part->source().hasText() || part->isChanged() || is<Break, Continue, Goto, Label>(part) || canReprint(part);
+      isPlain &= part->source().hasText() || part->isChanged() ||
+                 is<Break, Continue, Goto, Label>(part) || canReprint(part);
   }
   return isPlain;
 }
@@ -328,7 +331,8 @@ bool isSpellable(const Type* type, const Node* site) {
 bool canRename(const Stmt* declaration, const std::vector<NameUse>& uses) {
   const bool hasText = annotationOf<Declarator>(declaration) ||
                        (is<Declare>(declaration) && declaration->isChanged());
-  return hasText && namesDeclaredBy(declaration).size() == 1 &&
+  const auto* type = as<DeclareType>(declaration);
+  return hasText && (!type || type->otherNames().empty()) &&
          std::ranges::all_of(uses, [&](const NameUse& use) {
            const Stmt* home = is<Stmt>(use.site) ? as<Stmt>(use.site) : enclosing<Stmt>(use.site);
            // A type follows its extent by itself, and has a mention for it.

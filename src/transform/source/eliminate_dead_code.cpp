@@ -15,6 +15,24 @@ bool isRemovable(const Stmt* stmt) {
   return isEditable(stmt) && !isPinned(stmt) && !findNote(stmt, kSharedEndNote);
 }
 
+/// Whether a block is empty because of macros that expand to nothing.
+bool isForOtherBuilds(const Block* block) {
+  const Unit* unit = unitOf(block);
+  return block->statements().empty() && !block->isChanged() &&
+         std::ranges::any_of(identifiersIn(textOf(block, unit)), [&](const std::string& word) {
+           return contains(split(unit->macros(), ' '), word);
+         });
+}
+
+/// Whether `condition` comes out as it does because of a macro or an enumerator.
+bool isSetting(const Expr* condition) {
+  return findNode(condition, [&](Node* node) {
+    return is<IntConstant>(node) && !isFortran(unitOf(node)) &&
+           (!node->source().hasText() ? !node->isChanged()
+                                      : !isPlainNumber(as<Expr>(node), unitOf(node)));
+  });
+}
+
 /// Starts from the statements that show, and follows what they read.
 class Sweeper {
  public:
@@ -71,11 +89,15 @@ class Sweeper {
     const auto counted = asCounted(stmt);
     // `(void)x;` is there to be unused.
     const auto* evaluate = as<Evaluate>(stmt);
-    if (evaluate ? is<Convert>(evaluate->expression()) ||
-                       (isChosen_ && !is<Assign>(evaluate->expression()))
-                 : !is<Declare, DeclareType, Label>(stmt) &&
-                       (isChosen_ ||
-                        !(is<If, Block>(stmt) || (counted && !disturbanceOf(*counted, store_)))))
+    const auto isDiscard = [](Node* node) {
+      return is<Convert>(node) && is<VoidType>(as<Expr>(node)->type());
+    };
+    if (std::ranges::any_of(stmt->blocks(), isForOtherBuilds)) return false;
+    if (evaluate
+            ? findNode(evaluate, isDiscard) || (isChosen_ && !is<Assign>(evaluate->expression()))
+            : !is<Declare, DeclareType, Label>(stmt) &&
+                  (isChosen_ ||
+                   !(is<If, Block>(stmt) || (counted && !disturbanceOf(*counted, store_)))))
       return false;
     if (const auto* declare = as<Declare>(stmt);
         declare && !declare->variable()->attributes().empty())
@@ -167,6 +189,9 @@ bool isOverwritten(const Stmt* stmt, const Workshop& shop, const std::set<std::s
 /// The host cannot see as far, and would miss a `return` or a first value.
 bool canDropUnreachable(const Stmt* stmt, Workshop& shop) {
   if (!shop.preconditions.before(stmt).isImpossible()) return false;
+  for (const If* above = enclosing<If>(stmt); above != nullptr; above = enclosing<If>(above)) {
+    if (isSetting(above->condition())) return false;
+  }
   const Statements all = as<Block>(stmt->parent())->statements();
   const auto at = std::ranges::find(all, stmt);
   const bool followsJump = at != all.begin() && (at[-1]->kind().effects & Kind::kJumps) != 0;
@@ -187,7 +212,8 @@ int prune(Stmt* scope, Workshop& shop) {
         is<Declare, DeclareType>(stmt) || findNote(stmt, kPhraseNote))
       continue;
     auto* branch = as<If>(stmt);
-    Block* live = branch && isPure(branch->condition()) && !holds<Call>(branch->condition())
+    Block* live = branch && isPure(branch->condition()) && !holds<Call>(branch->condition()) &&
+                          !isSetting(branch->condition())
                       ? shop.preconditions.takenSideOf(branch)
                       : nullptr;
     const Stmt* dead = !live                        ? stmt

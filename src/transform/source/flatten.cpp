@@ -92,7 +92,9 @@ class Flattener {
                      (phrase.size() > 1 && as<Declare>(part)->value()))
         return false;
       for (const NameUse& use : namesUsedIn(part)) {
-        const bool isInValue = value && isWithin(use.site, value);
+        const bool isInValue = value && (isWithin(use.site, value) ||
+                                         (is<Mention>(use.site) && value->source().hasText() &&
+                                          use.site->source().begin >= value->source().begin));
         if (!isInValue && use.declaration && isWithin(use.declaration, rootOf(declaration)) &&
             !contains(phrase, use.declaration))
           return false;
@@ -116,11 +118,19 @@ class Flattener {
       Stmt* assignment = Builder(value).assign(declare->variable(), cloneWithText(value));
       carryMentions(value, assignment);
       assignment->setSource(declare->source());
-      is<Loop>(declare->parent()) ? void(declare->replaceWith(assignment))
-                                  : declare->insertAfter(assignment);
+      const bool wasChanged = declare->parent()->isChanged();
+      declare->insertAfter(assignment);
+      declare->parent()->setChanged(wasChanged);
+      replaceExpression(value, Value(declare->variable()));
       declare->setValue(nullptr);
+      std::erase_if(uses_, [&](const NameUse& use) { return !isWithin(use.site, top_); });
+      std::ranges::move(namesUsedIn(assignment), std::back_inserter(uses_));
     }
+    // In a loop's header, the assignment has the declaration's place in the text.
+    Node* owner = declaration->parent();
+    const bool keepsText = is<Loop>(owner) && value != nullptr && !owner->isChanged();
     for (Stmt* part : phrase) root->insertBefore(part);
+    if (keepsText) owner->setChanged(false);
     return true;
   }
 

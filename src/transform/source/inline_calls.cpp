@@ -40,6 +40,7 @@ class CallInliner {
       return;
     }
     requireFirstInStatement();
+    if (isUsed && (parts.empty() || !is<Return>(parts.back()))) refuse("may end without a value");
     Variable* result =
         isUsed ? shop_.namer().variable(callee_->name() + "_result", call_->type()) : nullptr;
     Statements all = withoutReturns(body, result);
@@ -138,11 +139,12 @@ class CallInliner {
       const auto* parent = as<Expr>(node->parent());
       const bool isOrdered =
           is<Select>(parent) || (is<Binary>(parent) && as<Binary>(parent)->op() >= BinaryOp::And);
-      if (!parent || (isOrdered && parent->operands()[0] != node))
+      if (!parent || (isOrdered && parent->operands()[0] != node) ||
+          asBinary(parent, BinaryOp::Comma))
         refuse("is not called each time that its statement runs");
     }
     if (!is<Evaluate, Declare, Return, If>(site_) ||
-        (is<VoidType>(call_->type()) && node != call_) ||
+        (is<VoidType>(call_->type()) && !is<Evaluate>(call_->parent())) ||
         (is<Declare>(site_) && mentions(call_, as<Declare>(site_)->variable())))
       refuse("is called where no statement can go before");
     const std::vector<Touch> own = shop_.store.touchesOf(call_);

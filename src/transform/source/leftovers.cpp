@@ -10,6 +10,8 @@ namespace {
 
 /// Compilers do not count it as a use if a variable is only assigned or updated.
 bool isRealUse(const NameUse& use) {
+  // A word of inactive code has no text.
+  if (const auto* mention = as<Mention>(use.site)) return mention->source().file != nullptr;
   const auto* expr = as<VariableRef>(use.site);
   if (expr == nullptr || roleOf(expr) != Role::Written) return true;
   const Assign* assign = enclosing<Assign>(expr);
@@ -73,7 +75,10 @@ bool isOnlyCalled(const Function* function) {
     const std::size_t end = at + function->name().size();
     const bool isWord =
         identifiersIn(text.substr(at - (at > 0 ? 1 : 0), end - at + 2)).contains(function->name());
-    if (isWord && std::ranges::none_of(bodies, [&](const SourceRange& body) {
+    const std::string_view before = text.substr(0, at);
+    const bool isInComment = before.rfind("/*") + 1 > before.rfind("*/") + 1 ||
+                             before.find("//", startOfLine(text, at)) != std::string::npos;
+    if (isWord && !isInComment && std::ranges::none_of(bodies, [&](const SourceRange& body) {
           return body.begin <= at && at < body.end;
         }))
       return false;
@@ -135,7 +140,8 @@ void Leftovers::clearAway() {
     unused = newlyUnused();
   for (Node* node : unused) {
     Variable* variable = is<Declare>(node) ? as<Declare>(node)->variable() : as<Variable>(node);
-    if (variable != nullptr && !variable->isHidden() && !variable->name().empty())
+    if (variable != nullptr && !variable->isHidden() && !variable->name().empty() &&
+        !variable->type()->isVolatile())
       useOnce(variable);
   }
 
