@@ -1,5 +1,5 @@
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
-file(MAKE_DIRECTORY ${GENERATED}/ir)
+file(MAKE_DIRECTORY ${GENERATED}/ir ${GENERATED}/backend)
 
 # Each layer is a shared library with no undefined symbols, so it cannot call a layer below it
 # in this file.
@@ -46,7 +46,8 @@ target_link_libraries(weft_transform PRIVATE isl)
 weft_layer(calculator calculator weft_analysis)
 
 # A plug-in fits only the headers that it was built with.
-file(GLOB_RECURSE interface CONFIGURE_DEPENDS ir/core.schema support/*.h math/*.h ir/*.h pass/*.h analysis/*.h transform/*.h)
+file(GLOB_RECURSE interface CONFIGURE_DEPENDS ir/core.schema support/*.h math/*.h ir/*.h pass/*.h analysis/*.h transform/*.h
+     backend/quads.h backend/flow/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interface})
 foreach(header ${interface})
   file(SHA1 ${header} part)
@@ -55,7 +56,8 @@ endforeach()
 string(SUBSTRING ${digest} 0 10 digest)
 file(CONFIGURE OUTPUT ${GENERATED}/pass/interface.h
      CONTENT "#pragma once\n#define WEFT_INTERFACE \"${PROJECT_VERSION}+${digest}\"\n")
-install(DIRECTORY support math ir pass analysis transform ${GENERATED}/ir ${GENERATED}/pass
+install(DIRECTORY support math ir pass analysis transform backend
+        ${GENERATED}/ir ${GENERATED}/pass ${GENERATED}/backend
         DESTINATION include/weft FILES_MATCHING PATTERN *.h PATTERN *.schema
         PATTERN files EXCLUDE PATTERN isl_loops.h EXCLUDE)
 
@@ -91,7 +93,14 @@ foreach(part arithmetic environment threads memory openmp)
   embed(${PROJECT_SOURCE_DIR}/runtime/${part}.h runtime/${part}.inc)
 endforeach()
 
-weft_layer(driver driver weft_transform weft_emit)
+weft_layer(backend backend weft_transform)
+add_custom_command(
+  OUTPUT ${GENERATED}/backend/analyses.h
+  COMMAND weft-flowgen ${CMAKE_CURRENT_SOURCE_DIR}/backend/optimize/analyses.flow ${GENERATED}/backend/analyses.h
+  DEPENDS weft-flowgen backend/optimize/analyses.flow)
+target_sources(weft_backend PRIVATE ${GENERATED}/backend/analyses.h)
+
+weft_layer(driver driver weft_backend weft_emit)
 target_link_libraries(weft_driver PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(weft_driver weft_frontend_c weft_frontend_fortran)
 

@@ -7,7 +7,7 @@ add_test(NAME unit COMMAND weft-unit-tests)
 add_test(NAME lit COMMAND python3 ${WEFT_LLVM}/build/utils/lit/lit.py -sv
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${WEFT_LLVM} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
-set(pages tutorial plugins tools calculator transformations)
+set(pages tutorial plugins tools calculator transformations backend)
 list(TRANSFORM pages REPLACE .+ ${PROJECT_SOURCE_DIR}/docs/\\0.md)
 add_test(NAME docs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/run_docs.py ${PROJECT_BINARY_DIR} ${pages})
 
@@ -37,6 +37,20 @@ weft_transformation(source-passes --scopes 0:12 --each --sequences 4 --least-cha
 weft_transformation(source-passes-on-hazards ${hazards} ${fortran_hazards} --fortran 0:6 --sequences 2)
 weft_comparison(csmith --csmith 1:20 --flags=-O1 --timeout 1 --weft-flags=--weft-backend=c)
 
+file(GLOB native_hazards CONFIGURE_DEPENDS hazards/*.c hazards/*.f)
+list(FILTER native_hazards EXCLUDE REGEX "-omp.c$|gnu-extensions.c$")
+foreach(target x86_64 mipsel alpha)
+  set(triple ${target}-linux-gnu)
+  set(cross --target ${triple})
+  if(target STREQUAL x86_64)
+    set(cross ${native_hazards})
+  endif()
+  weft_comparison(native-${target} ${cross} --csmith 1:12 --random 0:8 --flags=-O2 --gcc-flags=-O0 --timeout 1
+                  --weft-flags=--weft-backend=native)
+  add_test(NAME signatures-${target} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/signatures.py 0:6 --target ${triple})
+  set_tests_properties(signatures-${target} PROPERTIES ENVIRONMENT WEFT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
+
 # Without WEFT_FUZZ it is only compiled, so that it keeps up with the code.
 add_library(weft_fuzz_entry OBJECT fuzz/fuzzer.cpp ../src/commands/script.cpp)
 target_link_libraries(weft_fuzz_entry weft_calculator z)
@@ -51,7 +65,7 @@ add_custom_command(
   OUTPUT ${repeat_nodes}.h ${repeat_nodes}.cpp
   COMMAND weft-schemagen ${PROJECT_SOURCE_DIR}/examples/repeat/repeat.schema ${repeat_nodes}.h ${repeat_nodes}.cpp
   DEPENDS weft-schemagen ../examples/repeat/repeat.schema)
-file(GLOB examples ../examples/*/*.cpp)
+file(GLOB examples ../examples/*/*.cpp lit/native/Inputs/*.cpp)
 add_library(weft_examples OBJECT ${examples} ${repeat_nodes}.cpp)
 target_include_directories(weft_examples PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft_examples weft_transform)

@@ -1,6 +1,9 @@
 add_executable(weft-schemagen schemagen/main.cpp schemagen/generate.cpp)
 target_link_libraries(weft-schemagen weft_schema fmt::fmt)
 
+add_executable(weft-flowgen flowgen.cpp)
+target_link_libraries(weft-flowgen weft_support fmt::fmt)
+
 add_executable(weft weft.cpp)
 target_link_libraries(weft weft_commands)
 foreach(program weftcc weftfc)
@@ -8,4 +11,4 @@ foreach(program weftcc weftfc)
   target_link_libraries(${program} weft_driver)
 endforeach()
 
-install(TARGETS weft weftcc weftfc weft-schemagen EXPORT Weft)
+install(TARGETS weft weftcc weftfc weft-schemagen weft-flowgen EXPORT Weft)

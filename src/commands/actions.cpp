@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "commands/html_report.h"
+#include "commands/tour.h"
 #include "driver/command_line.h"
 #include "driver/pipeline.h"
 #include "driver/reports.h"
@@ -141,6 +142,17 @@ void print(const Request& request) {
   reading.takesAllOfFortran = request.view.name == "c";
   process(request, reading, {}, {.isPortable = request.view.name == "fortran"},
           [&](Program& program) { show(program, request.view); });
+}
+
+void tour(const Request& request) {
+  if (request.files.size() != 1 || request.files[0] == "-" || request.files[0].ends_with(".wir"))
+    throw InputError("the tour takes one C or Fortran source file");
+  Reading reading = request.reading;
+  reading.flags.emplace_back("--weft-backend=native");
+  reading.takesAllOfFortran = true;
+  process(request, reading, {}, {}, [&](Program& program) {
+    writeFile(request.view.output, tourOf(program, request.files[0], reading, request.plugins, request.view));
+  });
 }
 
 }  // namespace weft

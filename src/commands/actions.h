@@ -28,5 +28,6 @@ void explain(const Request& request);
 void translate(const Request& request);
 void optimize(const Request& request);
 void print(const Request& request);
+void tour(const Request& request);
 
 }  // namespace weft

@@ -13,7 +13,7 @@ namespace {
 using fmt::format;
 
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8"><title>Weft: what happens to each loop</title>
+<html lang="en"><meta charset="utf-8"><title>Weft</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 :root { color-scheme: light dark }
@@ -28,22 +28,17 @@ nav a { margin-right: .6em; color: #c60 } nav a.parallel { color: #193 }
 </style>
 )";
 
-std::string escaped(std::string_view text) {
-  return replaceAll(replaceAll(replaceAll(std::string(text), "&", "&amp;"), "<", "&lt;"), ">",
-                    "&gt;");
-}
-
 std::string describe(const Verdict& verdict, const std::string& anchor) {
   const char* kind = verdict.isParallel ? "parallel" : "serial";
   std::vector<std::string> parts = verdict.actions;
   const Obstacle& obstacle = verdict.obstacle;
   if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);
   std::string html =
-      format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind, escaped(join(parts, "; ")));
+      format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind, escapedForHtml(join(parts, "; ")));
   if (obstacle.culprit.file == verdict.position.file) {
     html += format(R"( (<a href="#{0}{1}">line {1}</a>))", anchor, obstacle.culprit.line);
   }
-  if (!obstacle.remedy.empty()) html += format("<br><i>{}</i>", escaped(obstacle.remedy));
+  if (!obstacle.remedy.empty()) html += format("<br><i>{}</i>", escapedForHtml(obstacle.remedy));
   return html + "</div>\n";
 }
 
@@ -62,18 +57,23 @@ std::string explanationAsHtml(const Unit* unit, const Report& report) {
                     verdict.isParallel ? "parallel" : "serial", anchor, verdict.position.line);
   }
   std::string html = format("<h2>{}</h2>\n<nav>{} of {} loops are parallel. Lines: {}</nav><hr>\n",
-                            escaped(unit->path()), parallel, byLine.size(), index);
+                            escapedForHtml(unit->path()), parallel, byLine.size(), index);
   std::istringstream lines(
       replaceAll(std::string(withoutByteOrderMark(unit->contents())), "\r\n", "\n"));
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
     html += format("<div class=\"line\" id=\"{0}{1}\" data-line=\"{1}\">{2}</div>\n", anchor,
-                   number, escaped(line));
+                   number, escapedForHtml(line));
     for (auto [at, end] = byLine.equal_range(number); at != end; ++at)
       html += describe(at->second, anchor);
   }
   return html;
+}
+
+std::string escapedForHtml(std::string_view text) {
+  return replaceAll(replaceAll(replaceAll(std::string(text), "&", "&amp;"), "<", "&lt;"), ">",
+                    "&gt;");
 }
 
 std::string htmlPage(const std::string& sections) {

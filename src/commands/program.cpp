@@ -11,6 +11,13 @@
 
 namespace weft {
 
+SourceFile sourceFileFor(const std::string& path, const Reading& reading) {
+  const Words recorded = reading.database.empty() ? Words() : recordedFlags(reading.database, path);
+  const bool isC = !isFortran(languageOf(path));
+  return {CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"),
+                  path, isC ? "c" : languageOf(path)};
+}
+
 void Program::add(const std::string& path, const Reading& reading) {
   const std::string contents = readFile(path == "-" ? "/dev/stdin" : path);
   const bool isStored = path == "-" || path.ends_with(".wir") || isStoredForm(contents);
@@ -26,10 +33,8 @@ void Program::link(FileSet* added) {
 }
 
 void Program::addSource(const std::string& path, const Reading& reading) {
-  const Words recorded = reading.database.empty() ? Words() : recordedFlags(reading.database, path);
-  const bool isC = !isFortran(languageOf(path));
-  SourceFile file{CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"),
-                  path, isC ? "c" : languageOf(path)};
+  SourceFile file = sourceFileFor(path, reading);
+  const bool isC = !isFortran(file.language);
   CommandLine& command = file.command;
   command.weft.keepsLayout = true;
   // Module files go where they do no harm.

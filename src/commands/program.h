@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "driver/source_file.h"
 #include "pass/pass_manager.h"
 #include "pass/registry.h"
 #include "support/process.h"
@@ -18,6 +19,8 @@ struct Reading {
   bool takesAllOfC = true;
   bool takesAllOfFortran = false;
 };
+
+SourceFile sourceFileFor(const std::string& path, const Reading& reading);
 
 /// Its functions throw InputError at the user's mistakes.
 class Program {

@@ -58,6 +58,8 @@ std::string asFortran(const Program& program) {
   return text;
 }
 
+}  // namespace
+
 std::string textOf(const Program& program, const View& view, const std::string& form) {
   if (view.name == "tree") return rendered(treeOf(functionsIn(program, view)), form);
   if (view.name == "cfg") return rendered(controlFlowGraphOf(functionsIn(program, view)), form);
@@ -90,8 +92,6 @@ std::string textOf(const Program& program, const View& view, const std::string& 
          : view.name == "fortran" ? asFortran(program)
                                   : writeTextForm(program.files());
 }
-
-}  // namespace
 
 void show(const Program& program, const View& view) {
   const std::string suffix = replaceAll(fs::path(view.output).extension(), ".", "");

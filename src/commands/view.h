@@ -18,6 +18,9 @@ struct View {
   std::string output = "-";
 };
 
+/// `form` is one of kGraphFormats.
+std::string textOf(const Program& program, const View& view, const std::string& form);
+
 /// Writes to `view.output`, and leaves the program as it is.
 void show(const Program& program, const View& view);
 

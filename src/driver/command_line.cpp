@@ -140,8 +140,9 @@ bool CommandLine::takeWeftFlag(const std::string& word) {
   const std::string value = word.substr(std::min(word.find('='), word.size() - 1) + 1);
   if (word.starts_with("--weft-host=") && !value.empty()) {
     weft.host = fs::exists(value) ? Words{value} : shellWords(value);
-  } else if (isOneOf(word, {"--weft-backend=host", "--weft-backend=c"})) {
-    weft.printsWholeProgram = value == "c";
+  } else if (isOneOf(word, {"--weft-backend=host", "--weft-backend=c", "--weft-backend=native"})) {
+    weft.printsWholeProgram = value != "host";
+    weft.isNative = value == "native";
   } else if (word.starts_with("--weft-passes=")) {
     weft.passes = split(value, ',');
   } else if (word.starts_with("--weft-plugin=") && !value.empty()) {
@@ -187,6 +188,10 @@ std::string CommandLine::last(std::initializer_list<std::string_view> starts) co
     if (startsWithOneOf(argument.words[0], starts)) found = argument.words[0];
   }
   return found;
+}
+
+bool CommandLine::asksForLoopOptimization() const {
+  return !isOneOf(last({"-O"}), {"", "-O", "-O0", "-O1", "-Og", "-Os", "-Oz"});
 }
 
 bool CommandLine::linksOneFileAlone() const {

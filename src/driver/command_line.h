@@ -45,6 +45,8 @@ struct Argument {
 struct WeftOptions {
   Words host;
   bool printsWholeProgram = false;
+  /// Then that goes through Weft's own back end.
+  bool isNative = false;
   std::optional<Words> passes;
   Words plugins;
   bool explains = false;
@@ -72,6 +74,8 @@ class CommandLine {
   std::optional<std::string> output() const;
   /// Whether it makes a program from a single input and the C library.
   bool linksOneFileAlone() const;
+  /// From -O2 up.
+  bool asksForLoopOptimization() const;
   /// Whether it links, and each call will reach the function of that name among its inputs.
   bool linksPlainly() const;
   bool asksForLinkTimeOptimization() const {

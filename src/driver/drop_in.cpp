@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "driver/linking.h"
+#include "driver/native.h"
 #include "driver/pipeline.h"
 #include "driver/recipes.h"
 #include "driver/source_compilation.h"
@@ -20,6 +21,7 @@ constexpr std::string_view kHelp =
 
   --weft-host=CC           the host compiler ({1}); for C, Clang works too
   --weft-backend=host|c    splice into the source (default), or print all of it from the IR
+  --weft-backend=native    use Weft's own code generator, for this machine or --target=TRIPLE
   --weft-passes=A,B        run these passes in place of the standard pipeline
   --weft-plugin=LIBRARY    load more passes to choose from
   --weft-explain           say what happens to each loop
@@ -32,9 +34,7 @@ All other options are the host's:
 )";
 
 bool asksForOptimization(const CommandLine& command) {
-  const std::string level = command.last({"-O"});
-  return command.weft.printsWholeProgram || command.weft.passes ||
-         !isOneOf(level, {"", "-O", "-O0", "-O1", "-Og", "-Os", "-Oz"});
+  return command.weft.printsWholeProgram || command.weft.passes || command.asksForLoopOptimization();
 }
 
 int runHost(const CommandLine& command) {
@@ -105,6 +105,9 @@ int compile(const CommandLine& command) {
 int runDropIn(const Words& words, const std::string& host) try {
   const CommandLine command(words, host);
   registryWith(command.weft.plugins).select(command.weft.passes.value_or(Words()));
+  if (!command.weft.isNative && !quadPassesIn(command.weft.plugins).empty())
+    throw InputError("a pass over quadruples needs --weft-backend=native");
+  requireToolchain(command.weft.host[0]);
   if (command.has("--help"))
     std::cout << fmt::format(fmt::runtime(kHelp), host == "gcc" ? "weftcc" : "weftfc", host,
                              host == "gcc" ? "c" : "f90")

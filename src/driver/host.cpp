@@ -120,7 +120,15 @@ std::string Host::objection() const {
       defines("__linux__") && defines("__LP64__") &&
       (defines("__SSE2_MATH__") || defines("__AARCH64EL__")) &&
       (!defines("__FLT_EVAL_METHOD__") || isOneOf(values_.at("__FLT_EVAL_METHOD__"), {"0", "16"}));
+  if (command_.weft.isNative) {
+    const bool isO32 = defines("_MIPSEL") && defines("_ABIO32") && values_.at("_MIPS_SIM") == "_ABIO32" && defines("__mips_hard_float");
+    return (isKnown && defines("__x86_64__")) || isO32 || defines("__alpha__") ? "" : "Weft's own back end does not have this target";
+  }
   return isKnown ? "" : "the target is not 64-bit x86 or Arm Linux";
+}
+
+std::string Host::triple() const {
+  return std::string(defines("__aarch64__") ? "aarch64" : defines("__mips__") ? "mipsel" : defines("__alpha__") ? "alpha" : "x86_64") + "-linux-gnu";
 }
 
 bool Host::fusesWhenForbidden() const {
@@ -134,6 +142,7 @@ Machine* Host::describeMachine(Arena& arena) const {
   const bool hasWidest = defines("__AVX512DQ__") && defines("__AVX512VL__");
   const bool usesWidest = hasWidest && !preferred.ends_with("256") && !preferred.ends_with("128");
   machine->setVectorBytes(usesWidest ? 64 : defines("__AVX2__") ? 32 : 16);
+  if (command_.weft.isNative) return machine->setVectorBytes(16), machine;
   machine->setVectorRegisters(hasWidest || defines("__aarch64__") ? 32 : 16);
   if (command_.last({"-march=", "-mcpu="}).ends_with("=native")) {
     machine->setLevel1Bytes(std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), machine->level1Bytes()));
@@ -167,8 +176,8 @@ Unit* Host::importC(FileSet* files, bool isWholeProgram) const {
     }
   }
   source.flags.emplace_back(defines("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
-  source.flags.emplace_back(defines("__aarch64__") ? "--target=aarch64-linux-gnu"
-                                                   : "--target=x86_64-linux-gnu");
+  // Clang does not know Alpha. RISC-V has the same types, but for `va_list`.
+  source.flags.push_back("--target=" + (defines("__alpha__") ? "riscv64-linux-gnu" : triple()));
   source.hostCondition = [&](const std::string& condition) {
     return preprocess({}, fmt::format("#if !({})\n#error\n#endif\n", condition)).status == 0;
   };
@@ -199,7 +208,7 @@ Unit* Host::import(FileSet* files, bool isWholeProgram, const fs::path& workplac
   if (command_.last({"-fstrict-aliasing", "-fno-strict-aliasing"}) == "-fno-strict-aliasing") {
     unit->setHasStrictAliasing(false);
   }
-  const bool isInterposable = defines("__PIC__") && !defines("__PIE__") && !defines("__clang__") &&
+  const bool isInterposable = buildsSharedCode() && !defines("__clang__") &&
                               !command_.has("-fno-semantic-interposition") &&
                               !command_.has("-fvisibility=hidden");
   for (Function* function : definedFunctions(unit)) {
@@ -208,7 +217,7 @@ Unit* Host::import(FileSet* files, bool isWholeProgram, const fs::path& workplac
     function->setIsReplaceable(true);
   }
   unit->setMayReassociate(mayReassociate());
-  unit->setHasVectorMath(defines("__x86_64__") && !defines("__clang__") &&
+  unit->setHasVectorMath(!command_.weft.isNative && defines("__x86_64__") && !defines("__clang__") &&
                          (!isC || defines("__FAST_MATH__")));
   return unit;
 }

@@ -16,6 +16,10 @@ class Host {
   /// Why Weft cannot keep its contract with these flags or this target, or "".
   std::string objection() const;
 
+  /// Such as "mipsel-linux-gnu", for the machines that Weft knows.
+  std::string triple() const;
+  bool buildsSharedCode() const { return defines("__PIC__") && !defines("__PIE__"); }
+
   /// Whether generated code needs `keepProductsUnfused`.
   bool fusesWhenForbidden() const;
 

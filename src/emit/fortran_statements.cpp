@@ -85,7 +85,7 @@ std::string layOut(const Lines& lines, Language form, std::size_t margin) {
       text += start + rest.substr(0, cut) + (isFixed ? "\n" : "&\n");
       rest.erase(0, cut);
     }
-    text += start + rest + remark + "\n";
+    text += fmt::format("{}{}{}\n", start, rest, remark);
   }
   return text;
 }

@@ -72,6 +72,18 @@ std::int64_t Scanner::integer() {
   return value;
 }
 
+std::string Scanner::braced() {
+  const Position start = position();
+  expect("{");
+  const std::size_t begin = at_;
+  for (int depth = 1; depth > 0; ++at_) {
+    if (at_ == text_.size()) throw InputError(start, "this brace is not closed");
+    depth += int{text_[at_] == '{'} - int{text_[at_] == '}'};
+    if (text_[at_] == '\n') ++line_, lineStart_ = at_ + 1;
+  }
+  return std::string(text_.substr(begin, at_ - 1 - begin));
+}
+
 std::string Scanner::quoted() {
   expect("\"");
   std::string bytes;

@@ -24,6 +24,8 @@ class Scanner {
   std::string word();
   std::int64_t integer();
   std::string quoted();
+  /// All between a brace and the one that closes it.
+  std::string braced();
 
   /// The comment lines directly above the next token.
   std::string comment();

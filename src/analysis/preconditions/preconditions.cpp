@@ -78,7 +78,7 @@ class FactPropagator {
 
   /// The new value of the target.
   std::optional<Polynomial> resultOf(const Assign* assign) const {
-    const auto value = valueOf(assign->value());
+    auto value = valueOf(assign->value());
     if (assign->op() == None || !value) return value;
     const bool isExact = !assign->wraps() && assign->operationType() == unqualified(assign->type());
     if (!isExact || assign->op() > Subtract) return std::nullopt;

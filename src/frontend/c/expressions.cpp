@@ -313,7 +313,11 @@ Expr* Translator::sizeOfExpression(const clang::UnaryExprOrTypeTraitExpr* source
        element = array->getElementType()) {
     count = count * toIndex(expression(array->getSizeExpr()));
   }
-  return convert(type(source->getType()), count * sizeOf(type(element)));
+  // Pointers need not have the eight bytes that the IR gives them.
+  const clang::QualType base = context_.getBaseElementType(element);
+  const std::int64_t bytes = context_.getTypeSizeInChars(base).getQuantity();
+  const Value size = count * sizeOf(type(element));
+  return convert(type(source->getType()), base->isPointerType() && bytes < 8 ? size / (8 / bytes) : size);
 }
 
 Expr* Translator::aggregate(const clang::InitListExpr* source) {

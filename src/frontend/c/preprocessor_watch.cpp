@@ -197,6 +197,16 @@ std::string hostPrologue(const CSource& source) {
 #define __builtin_va_arg_pack() __weft_only_gcc_has_this()
 #define __builtin_va_arg_pack_len() __weft_only_gcc_has_this()
 #endif
+#ifdef __alpha__
+typedef struct { char *base; int offset; } __weft_va_list;
+void __weft_va_start(__weft_va_list *);
+void *__weft_va_arg();
+#define __builtin_va_list __weft_va_list
+#define __builtin_va_start(list, ...) __weft_va_start(&(list))
+#define __builtin_va_arg(list, ...) (*(__typeof__(__VA_ARGS__) *)__weft_va_arg(&(list), (__typeof__(__VA_ARGS__) *)0))
+#define __builtin_va_end(list) ((void)(list))
+#define __builtin_va_copy(to, from) ((void)((to) = (from)))
+#endif
 #define __weft_yes 1
 #define __weft_no 0
 #define __weft_ready

@@ -9,6 +9,8 @@
 #include "support/text.h"
 #include "transform/source/passes.h"
 
+#include <ranges>
+
 namespace weft {
 namespace {
 
@@ -211,10 +213,10 @@ class Isolator {
     if (region.isWritten) copiesOut_.push_back(copying(region, copy, lengths, false));
     // Inner subscripts go first, as they may be elements of the same array.
     const std::vector<Index*> elements = collect<Index>(stmt_);
-    for (auto at = elements.rbegin(); at != elements.rend(); ++at) {
-      if (variableOf((*at)->base()) != region.array || !isMemoryAccess(*at)) continue;
+    for (Index* use : std::views::reverse(elements)) {
+      if (variableOf(use->base()) != region.array || !isMemoryAccess(use)) continue;
       Value place = copy;
-      std::vector<Expr*> subscripts = (*at)->subscripts();
+      std::vector<Expr*> subscripts = use->subscripts();
       for (std::size_t side = 0; side < subscripts.size(); ++side) {
         const Polynomial& first = region.box[side]->first;
         const auto shift = first.asConstant();
@@ -225,7 +227,7 @@ class Isolator {
                 ? offset(subscripts[side], -*shift)
                 : converted(indexType(arena_), kept(subscripts[side])) - first.toValue(arena_);
       }
-      (*at)->replaceWith(Index::make(arena_, unqualified(element), place, subscripts));
+      use->replaceWith(Index::make(arena_, unqualified(element), place, subscripts));
     }
   }
 

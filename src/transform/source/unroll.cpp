@@ -56,7 +56,7 @@ void unrollLoop(Stmt* stmt, Workshop& shop) {
       counted.trips() > 0) {
     const std::int64_t first =
         *constantOf(is<Convert>(counted.first) ? counted.first->operands()[0] : counted.first);
-    const Statements all = copies(*counted.trips(), [&](std::int64_t at) {
+    Statements all = copies(*counted.trips(), [&](std::int64_t at) {
       return Value(first + at * counted.step).typed(counter->type());
     });
     return replaceStatement(loop, [&] { return all; });

@@ -1,0 +1,21 @@
+// The way through Weft's own back end.
+#pragma once
+
+#include "backend/compile.h"
+#include "driver/host.h"
+
+namespace weft {
+
+/// Changes the unit: its fast versions are outlined, and its storage is made plain.
+std::string generateAssembly(Unit* unit, const std::string& triple, const Compilation& compilation);
+
+/// Those that WEFT_QUAD_PASS heads. A Registry must have loaded the plug-ins.
+std::vector<QuadPass> quadPassesIn(const Words& plugins);
+
+/// The C for the parts of the run time that `assembly` calls, or "".
+std::string runtimeLibraryFor(const std::string& assembly);
+
+/// Throws InputError, naming the package to install, if `host` is a cross compiler that is missing.
+void requireToolchain(const std::string& host);
+
+}  // namespace weft
