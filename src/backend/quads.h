@@ -28,7 +28,8 @@ enum class Op : std::uint8_t {
   Load,       // `detail` bytes, as for Extend, at `a + offset`
   // These have effects.
   Store,      // `b` at `a + offset`
-  Prefetch, Barrier,
+  Prefetch,
+  Barrier,    // no access moves across it; with `detail` 1, not in the hardware either
   Allocate,   // `a` bytes on the stack
   SaveStack, RestoreStack,
   Entry,      // receives `results`

@@ -103,6 +103,7 @@ constexpr Pattern kPatterns[] = {
   {Store, "il", "mr", 2, "st{s} {b}, {m}"},
   {Store, "f", "mr", 1, "sts {b}, {m}"},
   {Store, "d", "mr", 1, "stt {b}, {m}"},
+  {Barrier, "i", "--", 1, "mb"},
   {Prefetch, "il", "m-", 1, "ldl $31, {m}"},
 
   {Allocate, "l", "r-", 2, "subq {$30}, {a}, {>$30}; lda {>d}, {outgoing}({$30})"},

@@ -140,6 +140,7 @@ class Lowerer {
   // builtins.cpp
   std::optional<Datum> builtin(const Call* call, const std::string& name);
   std::optional<Datum> realBuiltin(const Call* call, const std::string& name);
+  Datum atomicBuiltin(const Call* call, const std::string& name);
   std::optional<Datum> bitBuiltin(const Call* call, const std::string& name);
   Datum overflowing(const Call* call, const std::string& name);
   Operand listOf(const Expr* list);

@@ -139,7 +139,7 @@ int Selector::costOf(const Pattern& pattern, const Quad& quad) const {
 void Selector::select(const Quad& quad, std::vector<Instruction>& out) {
   if (quad.op == Op::Copy && quad.a.isRegister())
     return out.push_back({.op = Op::Copy, .registers = {{quad.result, false, true, bytesOf(quad.mode)}, {quad.a.id, true, false, bytesOf(quad.mode)}}});
-  if (quad.isLabel() || quad.op == Op::Barrier) return out.push_back({.op = quad.op, .targets = quad.targets});
+  if (quad.isLabel() || (quad.op == Op::Barrier && quad.detail == 0)) return out.push_back({.op = quad.op, .targets = quad.targets});
   const std::vector<Quad> variants = variantsOf(quad);
   std::tuple<int, const Pattern*, const Quad*> best = {kNoFit, nullptr, nullptr};
   for (const Quad& variant : variants) {

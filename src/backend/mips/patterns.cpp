@@ -86,6 +86,7 @@ constexpr Pattern kPatterns[] = {
   {Store, "i", "mr", 1, "sw {b}, {m}", 4},
   {Store, "f", "mr", 1, "swc1 {b}, {m}"},
   {Store, "d", "mr", 1, "sdc1 {b}, {m}"},
+  {Barrier, "i", "--", 1, "sync"},
   {Prefetch, "i", "m-", 1, "pref 0, {m}"},
 
   {Allocate, "i", "r-", 2, "subu {+$sp}, {$sp}, {a}; addu {>d}, {$sp}, {outgoing}"},

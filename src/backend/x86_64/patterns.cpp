@@ -124,6 +124,7 @@ constexpr Pattern kPatterns[] = {
   {Store, "il", "mr", 2, "mov{s} {b}, {m}"},
   {Store, "fd", "mr", 1, "movs{s} {b}, {m}"},
   {Store, "v", "mr", 1, "movups {b}, {m}"},
+  {Barrier, "i", "--", 1, "mfence"},
   {Prefetch, "il", "m-", 1, "prefetcht0 {m}"},
 
   {Allocate, "l", "r-", 2, "subq {a}, {+rsp}; leaq {outgoing}({rsp}), {>d}"},
