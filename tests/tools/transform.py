@@ -41,7 +41,9 @@ def build(source: Path, flags: list[str], folder: Path) -> set[str] | str:
     is_c = source.suffix == ".c"
     common = [*flags, "-Wall", "-Wextra", "-ffp-contract=off", str(source)]
     commands = [["gcc" if is_c else "gfortran", *common, "-lm", "-pthread"]]
-    commands += [["clang-19", "-fsyntax-only", "-Wno-error=implicit-function-declaration", "-std=gnu17", *common]] * is_c
+    commands += [
+        ["clang-19", "-fsyntax-only", "-Wno-error=implicit-function-declaration", "-std=gnu17", *common]
+    ] * is_c
     kinds: set[str] = set()
     for command in commands:
         done = run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)

@@ -86,14 +86,20 @@ bool isOnlyCalled(const Function* function) {
   return true;
 }
 
+/// A variable that is only ever assigned draws fewer warnings than one that is never named.
+bool isAssigned(const Node* unused) {
+  const auto* declare = as<Declare>(unused);
+  return declare && findNode(declare->parent(),
+                             [&](Node* node) { return variableOf(node) == declare->variable(); });
+}
+
 }  // namespace
 
 Leftovers::Leftovers(Function* function, PassContext& context)
     : function_(function), context_(context) {
   if (isFortran(context.unit) || context.unit->gaps().empty()) return;
   context.analyses.get<StaticUses>(context.unit);
-  const std::vector<Node*> unused = unusedIn(function);
-  wasUnused_ = {unused.begin(), unused.end()};
+  for (const Node* unused : unusedIn(function)) wasUnused_[unused] = isAssigned(unused);
   outerUses_ = staticsUsedIn(function);
 }
 
@@ -128,7 +134,9 @@ void Leftovers::clearAway() {
   const auto newlyUnused = [&] {
     std::vector<Node*> unused = unusedIn(function_);
     std::erase_if(unused, [&](const Node* node) {
-      return wasUnused_.contains(node) || enclosing<Versioned>(node);
+      const auto old = wasUnused_.find(node);
+      return (old != wasUnused_.end() && old->second == isAssigned(node)) ||
+             enclosing<Versioned>(node);
     });
     return unused;
   };

@@ -18,7 +18,8 @@ class Leftovers {
 
   Function* function_;
   PassContext& context_;
-  std::unordered_set<const Node*> wasUnused_;
+  /// And whether it was assigned.
+  std::map<const Node*, bool> wasUnused_;
   std::map<Symbol*, int> outerUses_;
 };
 
