@@ -21,7 +21,8 @@ class Generator {
     while (in_.accept("include")) includes += format("#include {}\n", quote(in_.quoted()));
     std::string classes = analysis();
     while (!in_.atEnd()) classes += analysis();
-    return format("// Written by weft-flowgen.\n#pragma once\n{}\nnamespace weft::quads {{\n{}}}\n", includes, classes);
+    return format("// Written by weft-flowgen.\n#pragma once\n{}\nnamespace weft::quads {{\n{}}}\n",
+                  includes, classes);
   }
 
  private:
@@ -56,10 +57,12 @@ class Generator {
     const bool needsAllPaths = choice("intersection", "union");
     const std::string size = code();
     in_.expect("flow");
-    members += format(R"(  void flow(const Step& step, [[maybe_unused]] int at, flow::Effect& effect) {{
+    members +=
+        format(R"(  void flow(const Step& step, [[maybe_unused]] int at, flow::Effect& effect) {{
     [[maybe_unused]] const auto gen = [&](int fact) {{ effect.generate(fact); }};
     [[maybe_unused]] const auto kill = [&](const auto& facts) {{ effect.kill(facts); }};{}  }}
-)", code());
+)",
+               code());
     while (in_.accept("rewrite")) {
       const std::string action = in_.word();
       members += format(R"(  int {}() {{
@@ -68,7 +71,8 @@ class Generator {
       [[maybe_unused]] const auto holds = [&](int fact) {{ return fact >= 0 && facts.has(fact); }};{}    }});
     return changes;
   }}
-)", action, code());
+)",
+                        action, code());
     }
     return format(R"(template <class Code>
 class {0} : public flow::Solver<{0}<Code>, Code, {1}, {2}> {{
@@ -80,7 +84,8 @@ class {0} : public flow::Solver<{0}<Code>, Code, {1}, {2}> {{
   }}
   Code& code;
 {6}}};
-)", name, isForward, needsAllPaths, parameters, initializers, size, members);
+)",
+                  name, isForward, needsAllPaths, parameters, initializers, size, members);
   }
 
   std::string path_;

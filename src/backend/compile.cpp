@@ -6,7 +6,8 @@
 namespace weft {
 namespace {
 
-std::string generateCode(quads::Procedure& procedure, const quads::Target& target, int number, bool optimizes) {
+std::string generateCode(quads::Procedure& procedure, const quads::Target& target, int number,
+                         bool optimizes) {
   simplifyControl(procedure);
   if (optimizes && foldAddresses(procedure, target.traits) > 0) removeDeadCode(procedure);
   quads::Code code{.name = procedure.name, .prefix = Module::labelPrefixOf(number)};
@@ -24,10 +25,12 @@ const quads::Target& targetFor(const std::string& triple) {
   if (triple == "x86_64-linux-gnu") return quads::x86Target();
   if (triple == "mipsel-linux-gnu") return quads::mipsTarget();
   if (triple == "alpha-linux-gnu") return quads::alphaTarget();
-  throw InputError("Weft's own back end has no target '" + triple + "'; there are x86_64-linux-gnu, mipsel-linux-gnu and alpha-linux-gnu");
+  throw InputError("Weft's own back end has no target '" + triple +
+                   "'; there are x86_64-linux-gnu, mipsel-linux-gnu and alpha-linux-gnu");
 }
 
-std::string compileToAssembly(const Unit* unit, const quads::Target& target, const Compilation& compilation) {
+std::string compileToAssembly(const Unit* unit, const quads::Target& target,
+                              const Compilation& compilation) {
   Module module(unit, target, compilation.options);
   std::string text = target.fileHeader;
   for (int number = 0; const Function* function = module.nextFunction(); ++number) {
@@ -42,7 +45,8 @@ std::string compileToAssembly(const Unit* unit, const quads::Target& target, con
       if (compilation.observer) compilation.observer("the plug-in", procedure);
     }
     if (compilation.options.optimizes) optimize(procedure, target.traits, compilation.observer);
-    text += "\t.text\n" + module.headerOf(function) + generateCode(procedure, target, number, compilation.options.optimizes);
+    text += "\t.text\n" + module.headerOf(function) +
+            generateCode(procedure, target, number, compilation.options.optimizes);
   }
   return text + module.finish();
 }

@@ -19,6 +19,7 @@ struct Compilation {
 };
 
 /// Fast versions must have been outlined. Throws InputError at what the target cannot do.
-std::string compileToAssembly(const Unit* unit, const quads::Target& target, const Compilation& compilation);
+std::string compileToAssembly(const Unit* unit, const quads::Target& target,
+                              const Compilation& compilation);
 
 }  // namespace weft

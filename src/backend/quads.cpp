@@ -21,11 +21,13 @@ std::string nameOf(const Operand& operand, Mode mode, const Procedure& procedure
       return name.empty() ? format("T{}", operand.id) : name;
     }
     case Operand::Kind::Constant:
-      return mode == Mode::F64   ? format("{:#}", std::bit_cast<double>(operand.value))
-             : mode == Mode::F32 ? format("{:#}", std::bit_cast<float>(static_cast<std::int32_t>(operand.value)))
-                                 : std::to_string(operand.value);
+      return mode == Mode::F64 ? format("{:#}", std::bit_cast<double>(operand.value))
+             : mode == Mode::F32
+                 ? format("{:#}", std::bit_cast<float>(static_cast<std::int32_t>(operand.value)))
+                 : std::to_string(operand.value);
     case Operand::Kind::Symbol: return "&" + procedure.symbols[operand.id].name + offset;
-    case Operand::Kind::Frame: return std::array{"locals", "incoming", "outgoing"}[operand.id] + offset;
+    case Operand::Kind::Frame:
+      return std::array{"locals", "incoming", "outgoing"}[operand.id] + offset;
     case Operand::Kind::Label: return format("&L{}", operand.id);
     default: return "";
   }
@@ -35,7 +37,8 @@ std::string nameOf(const Operand& operand, Mode mode, const Procedure& procedure
 
 Test mirrored(Test test) {
   using enum Test;
-  constexpr Test kMirrors[] = {Equal, NotEqual, Greater, LessEqual, Less, GreaterEqual, Above, BelowEqual, Below, AboveEqual};
+  constexpr Test kMirrors[] = {Equal,        NotEqual, Greater,    LessEqual, Less,
+                               GreaterEqual, Above,    BelowEqual, Below,     AboveEqual};
   return kMirrors[static_cast<int>(test)];
 }
 
@@ -44,14 +47,17 @@ void Procedure::compact() {
 }
 
 std::string toString(const Quad& quad, const Procedure& procedure) {
-  constexpr const char* kOperators[] = {"", "+", "-", "*", "*high", "/", "/u", "%", "%u", "&", "|", "^", "<<", ">>", ">>u", "min", "max",
-                                        "", "", "-", "~", "abs ", "sqrt ", "", "truncate ", "", "splat ", "any "};
+  constexpr const char* kOperators[] = {
+      "",  "+",    "-",     "*",  "*high",     "/",   "/u",     "%",   "%u", "&",
+      "|", "^",    "<<",    ">>", ">>u",       "min", "max",    "",    "",   "-",
+      "~", "abs ", "sqrt ", "",   "truncate ", "",    "splat ", "any "};
   constexpr const char* kTests[] = {"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u"};
   constexpr const char* kModes[] = {"int32", "int64", "float", "double", "vector"};
   const auto name = [&](const Operand& operand) { return nameOf(operand, quad.mode, procedure); };
   const auto list = [&](const std::vector<Transfer>& transfers) {
     std::vector<std::string> names;
-    for (const Transfer& each : transfers) names.push_back(nameOf(each.value, each.mode, procedure));
+    for (const Transfer& each : transfers)
+      names.push_back(nameOf(each.value, each.mode, procedure));
     return join(names, ", ");
   };
   std::vector<std::string> labels;
@@ -60,15 +66,20 @@ std::string toString(const Quad& quad, const Procedure& procedure) {
   const std::string b = name(quad.b);
   const std::string set = quad.result == kNone ? "" : name(Operand::of(quad.result)) + " := ";
   const std::string test = format("{} {} {}", a, kTests[static_cast<int>(quad.test)], b);
-  const std::string place = format("[{}{}{}]", nameOf(quad.a, Mode::I64, procedure),
-                                   quad.index.isRegister() ? format("+{}*{}", name(quad.index), 1 << quad.scale) : "",
-                                   quad.offset == 0 ? "" : format("{:+}", quad.offset));
-  const std::string width = std::abs(quad.detail) < 4 ? format(" ({} bits)", 8 * std::abs(quad.detail)) : "";
+  const std::string place =
+      format("[{}{}{}]", nameOf(quad.a, Mode::I64, procedure),
+             quad.index.isRegister() ? format("+{}*{}", name(quad.index), 1 << quad.scale) : "",
+             quad.offset == 0 ? "" : format("{:+}", quad.offset));
+  const std::string width =
+      std::abs(quad.detail) < 4 ? format(" ({} bits)", 8 * std::abs(quad.detail)) : "";
   switch (quad.op) {
     case Op::ScaledAdd: return format("{}{} + {}*{}", set, a, b, 1 << quad.detail);
     case Op::Set: return set + test;
-    case Op::Extend: return format("{}{}int{} {}", set, quad.detail < 0 ? "" : "u", 8 * std::abs(quad.detail), a);
-    case Op::Convert: return format("{}{} {}", set, kModes[static_cast<int>(quad.mode)], nameOf(quad.a, static_cast<Mode>(quad.detail), procedure));
+    case Op::Extend:
+      return format("{}{}int{} {}", set, quad.detail < 0 ? "" : "u", 8 * std::abs(quad.detail), a);
+    case Op::Convert:
+      return format("{}{} {}", set, kModes[static_cast<int>(quad.mode)],
+                    nameOf(quad.a, static_cast<Mode>(quad.detail), procedure));
     case Op::Load: return set + place + width;
     case Op::Store: return format("{} := {}{}", place, b, width);
     case Op::Prefetch: return "prefetch " + place;
@@ -77,9 +88,12 @@ std::string toString(const Quad& quad, const Procedure& procedure) {
     case Op::SaveStack: return set + "stack";
     case Op::RestoreStack: return "stack := " + a;
     case Op::Entry: return "entry " + list(quad.results);
-    case Op::Call: return format("{}call {}({})", quad.results.empty() ? "" : list(quad.results) + " := ", a.substr(a[0] == '&' ? 1 : 0), list(quad.arguments));
+    case Op::Call:
+      return format("{}call {}({})", quad.results.empty() ? "" : list(quad.results) + " := ",
+                    a.substr(a[0] == '&' ? 1 : 0), list(quad.arguments));
     case Op::Label: return labels[0] + ":";
-    case Op::Branch: return format("if {}{} goto {}", quad.isNegated ? "not " : "", test, labels[0]);
+    case Op::Branch:
+      return format("if {}{} goto {}", quad.isNegated ? "not " : "", test, labels[0]);
     case Op::Jump: return "goto " + labels[0];
     case Op::Table: return format("goto ({})[{}]", join(labels, ", "), a);
     case Op::JumpTo: return "goto *" + a;

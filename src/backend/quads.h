@@ -1,4 +1,5 @@
-// A procedure as a list of quadruples, `X := Y op Z`. This header is all that a pass over them needs.
+// A procedure as a list of quadruples, `X := Y op Z`. This header is all that a pass over them
+// needs.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,9 @@ namespace weft::quads {
 enum class Mode : std::uint8_t { I32, I64, F32, F64, Vector };
 
 inline bool isInteger(Mode mode) { return mode <= Mode::I64; }
-inline int bytesOf(Mode mode) { return mode == Mode::Vector ? 16 : mode == Mode::I32 || mode == Mode::F32 ? 4 : 8; }
+inline int bytesOf(Mode mode) {
+  return mode == Mode::Vector ? 16 : mode == Mode::I32 || mode == Mode::F32 ? 4 : 8;
+}
 
 // clang-format off
 enum class Op : std::uint8_t {
@@ -65,7 +68,8 @@ struct Operand {
   Kind kind = Kind::None;
   /// The register, symbol, Area or label.
   int id = 0;
-  /// The constant, or the offset of an address. An I32 is extended by its sign; a float is its bits.
+  /// The constant, or the offset of an address. An I32 is extended by its sign; a float is its
+  /// bits.
   std::int64_t value = 0;
 
   static Operand of(Register reg) { return {Kind::Register, reg}; }
@@ -138,7 +142,9 @@ struct Quad {
 
   template <class Visit>
   void forEachUse(const Visit& visit) const {
-    const_cast<Quad*>(this)->forEachOperand([&](const Operand& each) { if (each.isRegister()) visit(each.id); });
+    const_cast<Quad*>(this)->forEachOperand([&](const Operand& each) {
+      if (each.isRegister()) visit(each.id);
+    });
   }
 
   template <class Visit>

@@ -151,7 +151,8 @@ void tour(const Request& request) {
   reading.flags.emplace_back("--weft-backend=native");
   reading.takesAllOfFortran = true;
   process(request, reading, {}, {}, [&](Program& program) {
-    writeFile(request.view.output, tourOf(program, request.files[0], reading, request.plugins, request.view));
+    writeFile(request.view.output,
+              tourOf(program, request.files[0], reading, request.plugins, request.view));
   });
 }
 

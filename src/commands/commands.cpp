@@ -67,9 +67,13 @@ void describeCommands(CLI::App& app, Request& request, std::string& script) {
       ->check(CLI::IsMember(kGraphFormats));
   views->add_option("--function", request.view.function, "Show only this function");
 
-  CLI::App* stages = addCommand(app, request, "tour", "Follow a file from its text down to assembly", "weft tour solver.c -o solver.html -- --target=mipsel-linux-gnu");
-  stages->add_option("--format", request.view.format, "By default, as the output's name says")->check(CLI::IsMember({"text", "html"}));
-  stages->add_option("--function", request.view.function, "Show only this function's tree and quadruples");
+  CLI::App* stages =
+      addCommand(app, request, "tour", "Follow a file from its text down to assembly",
+                 "weft tour solver.c -o solver.html -- --target=mipsel-linux-gnu");
+  stages->add_option("--format", request.view.format, "By default, as the output's name says")
+      ->check(CLI::IsMember({"text", "html"}));
+  stages->add_option("--function", request.view.function,
+                     "Show only this function's tree and quadruples");
 
   CLI::App* shell = app.add_subcommand("shell", "Load, transform, print and save, step by step");
   addPlugins(shell, request);
@@ -92,8 +96,11 @@ int runCalculator(const std::string& script) {
 int runParsed(const std::string& command, const Request& request, const std::string& script) {
   if (command == "shell") return runShell(script, request.plugins);
   if (command == "lic") return runCalculator(script);
-  const std::map<std::string, void (*)(const Request&)> actions = {
-      {"explain", explain}, {"translate", translate}, {"opt", optimize}, {"print", print}, {"tour", tour}};
+  const std::map<std::string, void (*)(const Request&)> actions = {{"explain", explain},
+                                                                   {"translate", translate},
+                                                                   {"opt", optimize},
+                                                                   {"print", print},
+                                                                   {"tour", tour}};
   return runSafely(actions.at(command), request, command);
 }
 

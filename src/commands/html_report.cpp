@@ -33,8 +33,8 @@ std::string describe(const Verdict& verdict, const std::string& anchor) {
   std::vector<std::string> parts = verdict.actions;
   const Obstacle& obstacle = verdict.obstacle;
   if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);
-  std::string html =
-      format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind, escapedForHtml(join(parts, "; ")));
+  std::string html = format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind,
+                            escapedForHtml(join(parts, "; ")));
   if (obstacle.culprit.file == verdict.position.file) {
     html += format(R"( (<a href="#{0}{1}">line {1}</a>))", anchor, obstacle.culprit.line);
   }

@@ -14,8 +14,8 @@ namespace weft {
 SourceFile sourceFileFor(const std::string& path, const Reading& reading) {
   const Words recorded = reading.database.empty() ? Words() : recordedFlags(reading.database, path);
   const bool isC = !isFortran(languageOf(path));
-  return {CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"),
-                  path, isC ? "c" : languageOf(path)};
+  return {CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"), path,
+          isC ? "c" : languageOf(path)};
 }
 
 void Program::add(const std::string& path, const Reading& reading) {

@@ -41,9 +41,9 @@ std::string preprocessed(const SourceFile& file) {
 
 std::string tokensOf(const std::string& text, bool isFortranText) {
   const std::string literal = R"("(\\.|[^"])*"|'(\\.|[^'])*'|\.?\d([eEpP][-+]|[\w.])*|\w+)";
-  const std::regex token(isFortranText
-                             ? R"(!.*|\.[a-zA-Z]+\.|)" + literal + R"(|\*\*|//|::|=>|[<>=/]=|\S)"
-                             : literal + R"(|\.\.\.|->|\+\+|--|&&|\|\||(<<|>>|[-+*/%&|^<>=!])=?|\S)");
+  const std::regex token(
+      isFortranText ? R"(!.*|\.[a-zA-Z]+\.|)" + literal + R"(|\*\*|//|::|=>|[<>=/]=|\S)"
+                    : literal + R"(|\.\.\.|->|\+\+|--|&&|\|\||(<<|>>|[-+*/%&|^<>=!])=?|\S)");
   std::string tokens;
   for (const std::string& line : split(text, '\n')) {
     Words found;
@@ -57,7 +57,8 @@ std::string tokensOf(const std::string& text, bool isFortranText) {
 std::string difference(const std::string& before, const std::string& after) {
   const TemporaryFolder folder;
   writeFile(folder.path() / "before", before);
-  const std::string text = Process({"diff", "-U2", folder.path() / "before", "-"}, after).finish().output;
+  const std::string text =
+      Process({"diff", "-U2", folder.path() / "before", "-"}, after).finish().output;
   return text.substr(std::min(text.find("@@"), text.size()));
 }
 
@@ -67,28 +68,37 @@ std::string tourOf(Program& program, const std::string& path, const Reading& rea
                    const Words& plugins, const View& view) {
   const SourceFile file = sourceFileFor(path, reading);
   const std::string text = preprocessed(file);
-  std::vector<Stop> stops = {{"Preprocessed text", text},
-                             {"Tokens", tokensOf(text, isFortran(file.language))},
-                             {"Tree", textOf(program, {.name = "tree", .function = view.function}, "text")}};
+  std::vector<Stop> stops = {
+      {"Preprocessed text", text},
+      {"Tokens", tokensOf(text, isFortran(file.language))},
+      {"Tree", textOf(program, {.name = "tree", .function = view.function}, "text")}};
   std::string last;
   const auto observe = [&](std::string_view pass, const quads::Procedure& procedure) {
-    if (!view.function.empty() && !isOneOf(procedure.name, {view.function, view.function + "_"})) return;
+    if (!view.function.empty() && !isOneOf(procedure.name, {view.function, view.function + "_"}))
+      return;
     const std::string now = toString(procedure);
     if (pass == "lowering")
       stops.push_back({format("Quadruples of {}", procedure.name), now});
     else if (now != last)
-      stops.push_back({format("What {} changed in {}", pass, procedure.name), difference(last, now)});
+      stops.push_back(
+          {format("What {} changed in {}", pass, procedure.name), difference(last, now)});
     last = now;
   };
   const Host host(file);
   program.lowerExtensions();
-  const std::string assembly = generateAssembly(program.files()->units()[0], host.triple(), {{file.command.last({"-O"}) != "-O0", host.buildsSharedCode()}, quadPassesIn(plugins), observe});
+  const std::string assembly =
+      generateAssembly(program.files()->units()[0], host.triple(),
+                       {{file.command.last({"-O"}) != "-O0", host.buildsSharedCode()},
+                        quadPassesIn(plugins),
+                        observe});
   stops.push_back({"Assembly for " + host.triple(), assembly});
 
-  const bool isPage = view.format == "html" || (view.format.empty() && view.output.ends_with(".html"));
+  const bool isPage =
+      view.format == "html" || (view.format.empty() && view.output.ends_with(".html"));
   std::string tour = isPage ? format("<h1>{}</h1>\n", escapedForHtml(path)) : "";
   for (const Stop& stop : stops) {
-    tour += isPage ? format("<details open><summary><b>{}</b></summary><pre>{}</pre></details>\n", escapedForHtml(stop.title), escapedForHtml(stop.text))
+    tour += isPage ? format("<details open><summary><b>{}</b></summary><pre>{}</pre></details>\n",
+                            escapedForHtml(stop.title), escapedForHtml(stop.text))
                    : format("==== {}\n{}\n", stop.title, stop.text);
   }
   return isPage ? htmlPage(tour) : tour;

@@ -34,7 +34,8 @@ All other options are the host's:
 )";
 
 bool asksForOptimization(const CommandLine& command) {
-  return command.weft.printsWholeProgram || command.weft.passes || command.asksForLoopOptimization();
+  return command.weft.printsWholeProgram || command.weft.passes ||
+         command.asksForLoopOptimization();
 }
 
 int runHost(const CommandLine& command) {

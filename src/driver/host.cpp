@@ -121,14 +121,21 @@ std::string Host::objection() const {
       (defines("__SSE2_MATH__") || defines("__AARCH64EL__")) &&
       (!defines("__FLT_EVAL_METHOD__") || isOneOf(values_.at("__FLT_EVAL_METHOD__"), {"0", "16"}));
   if (command_.weft.isNative) {
-    const bool isO32 = defines("_MIPSEL") && defines("_ABIO32") && values_.at("_MIPS_SIM") == "_ABIO32" && defines("__mips_hard_float");
-    return (isKnown && defines("__x86_64__")) || isO32 || defines("__alpha__") ? "" : "Weft's own back end does not have this target";
+    const bool isO32 = defines("_MIPSEL") && defines("_ABIO32") &&
+                       values_.at("_MIPS_SIM") == "_ABIO32" && defines("__mips_hard_float");
+    return (isKnown && defines("__x86_64__")) || isO32 || defines("__alpha__")
+               ? ""
+               : "Weft's own back end does not have this target";
   }
   return isKnown ? "" : "the target is not 64-bit x86 or Arm Linux";
 }
 
 std::string Host::triple() const {
-  return std::string(defines("__aarch64__") ? "aarch64" : defines("__mips__") ? "mipsel" : defines("__alpha__") ? "alpha" : "x86_64") + "-linux-gnu";
+  return std::string(defines("__aarch64__") ? "aarch64"
+                     : defines("__mips__")  ? "mipsel"
+                     : defines("__alpha__") ? "alpha"
+                                            : "x86_64") +
+         "-linux-gnu";
 }
 
 bool Host::fusesWhenForbidden() const {
@@ -217,8 +224,8 @@ Unit* Host::import(FileSet* files, bool isWholeProgram, const fs::path& workplac
     function->setIsReplaceable(true);
   }
   unit->setMayReassociate(mayReassociate());
-  unit->setHasVectorMath(!command_.weft.isNative && defines("__x86_64__") && !defines("__clang__") &&
-                         (!isC || defines("__FAST_MATH__")));
+  unit->setHasVectorMath(!command_.weft.isNative && defines("__x86_64__") &&
+                         !defines("__clang__") && (!isC || defines("__FAST_MATH__")));
   return unit;
 }
 

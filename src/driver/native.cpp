@@ -16,16 +16,19 @@
 
 namespace weft {
 
-std::string generateAssembly(Unit* unit, const std::string& triple, const Compilation& compilation) {
+std::string generateAssembly(Unit* unit, const std::string& triple,
+                             const Compilation& compilation) {
   const quads::Target& target = targetFor(triple);
   // The front end lays out lengths and libgfortran's parameter blocks for 64 bits.
   if (isFortran(unit) && target.wordBytes() < 8)
-    throw InputError({unit->path()}, "Weft's own back end cannot compile Fortran for a 32-bit target");
+    throw InputError({unit->path()},
+                     "Weft's own back end cannot compile Fortran for a 32-bit target");
   // A register block counts on its loops being unrolled, and its accumulators becoming registers.
   for (const Versioned* versioned : collect<Versioned>(unit->parent())) {
     const std::vector<For*> loops = collect<For>(versioned->fast());
     for (For* loop : std::views::reverse(loops)) {
-      if (loop->schedule() == Schedule::Unrolled && constantOf(tripsOf(clone(loop)))) unrollFully(loop);
+      if (loop->schedule() == Schedule::Unrolled && constantOf(tripsOf(clone(loop))))
+        unrollFully(loop);
     }
     splitAggregates(versioned->fast());
   }
@@ -50,16 +53,23 @@ std::string runtimeLibraryFor(const std::string& assembly) {
   std::string code = runtimeFor(calls);
   for (const int bits : {8, 16, 32, 64}) {
     if (calls.find(fmt::format("weft_add_{}(", bits)) == std::string::npos) continue;
-    code += fmt::format("static void weft_add_{0}(__UINT{0}_TYPE__ *p, __UINT{0}_TYPE__ v) {{ __atomic_fetch_add(p, v, __ATOMIC_RELAXED); }}\n", bits);
+    code += fmt::format(
+        "static void weft_add_{0}(__UINT{0}_TYPE__ *p, __UINT{0}_TYPE__ v) {{ "
+        "__atomic_fetch_add(p, v, __ATOMIC_RELAXED); }}\n",
+        bits);
   }
-  return code.empty() ? "" : "#define static __attribute__((weak, visibility(\"hidden\")))\n#define __inline__\n" + code;
+  return code.empty() ? ""
+                      : "#define static __attribute__((weak, visibility(\"hidden\")))\n#define "
+                        "__inline__\n" +
+                            code;
 }
 
 void requireToolchain(const std::string& host) try {
   if (host.find("-linux-gnu-") != std::string::npos) Process({host, "--version"}).finish();
 } catch (const InputError&) {
   const std::size_t dash = host.rfind('-');
-  throw InputError(fmt::format("'{}' is missing; install the package {}-{}", host, host.substr(dash + 1), replaceAll(host.substr(0, dash), "_", "-")));
+  throw InputError(fmt::format("'{}' is missing; install the package {}-{}", host,
+                               host.substr(dash + 1), replaceAll(host.substr(0, dash), "_", "-")));
 }
 
 }  // namespace weft

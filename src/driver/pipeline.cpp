@@ -162,7 +162,9 @@ std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
   std::string prologue = printUnitAsC(kernels, "weft_");
   prologue.insert(0, runtimeFor(prologue + spliced.additions));
   if (prologue.empty() && spliced.text.find("\n#line ") == std::string::npos) return spliced.text;
-  if (!prologue.empty()) prologue = isTuned ? shieldedFromWarnings(prologue) : shieldedFromWarnings(prologue, {"unused-function"});
+  if (!prologue.empty())
+    prologue = isTuned ? shieldedFromWarnings(prologue)
+                       : shieldedFromWarnings(prologue, {"unused-function"});
   return shieldedFromMacros(prologue, unit) + startingAtLineOne(unit, spliced.text);
 }
 

@@ -75,8 +75,9 @@ class SourceCompilation {
       if (checksFirst && checkOriginal(true) != 0) return 1;
       if (namesHostExtensions())
         return retreat(kRefused, "it uses the name of a GNU intrinsic for a procedure");
-      const Outcome compiled =
-          options_.isNative ? assemble() : options_.printsWholeProgram ? compileWholeProgram(*host) : compileSpliced(*host);
+      const Outcome compiled = options_.isNative             ? assemble()
+                               : options_.printsWholeProgram ? compileWholeProgram(*host)
+                                                             : compileSpliced(*host);
       if (compiled.status != 0)
         return retreat(kBroken, "the host rejects the generated code\n" + compiled.errors);
       if (!isC && !checksFirst && !compiled.errors.empty() && checkOriginal(true) != 0) return 1;
@@ -101,7 +102,9 @@ class SourceCompilation {
     if (!options_.printsWholeProgram) importCallees(unit, job_.source, program_);
     if (job_.isRepeat && cast<FileSet>(unit->parent())->units().size() == 1) return {kDone};
     Report report = runPasses(
-        registry.select(options_.passes.value_or(options_.isNative && !parallelizesNatively(host) ? Words() : kStandardPipeline)), {unit},
+        registry.select(options_.passes.value_or(
+            options_.isNative && !parallelizesNatively(host) ? Words() : kStandardPipeline)),
+        {unit},
         {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict})[0];
     if (!options_.plugins.empty()) registry.lowerExtensions(unit->parent());
     if (job_.isRepeat && !usesOtherFiles(unit)) return {kDone};
@@ -113,7 +116,9 @@ class SourceCompilation {
                   : "-fno-strict-aliasing");
     if (options_.isNative) {
       const bool optimizes = !isOneOf(command_.last({"-O"}), {"", "-O0"});
-      writeFile(copy_, generateAssembly(unit, host.triple(), {{optimizes, host.buildsSharedCode()}, quadPassesIn(options_.plugins)}));
+      writeFile(copy_, generateAssembly(
+                           unit, host.triple(),
+                           {{optimizes, host.buildsSharedCode()}, quadPassesIn(options_.plugins)}));
     } else if (options_.printsWholeProgram) {
       writeFile(copy_, generateWholeProgram(unit, true));
     } else if (const GeneratedFiles files = generateForDropIn(unit, report);
@@ -197,16 +202,24 @@ class SourceCompilation {
   }
 
   /// The run time is written for x86-64 and Arm.
-  bool parallelizesNatively(const Host& host) const { return command_.asksForLoopOptimization() && host.triple().starts_with("x86"); }
+  bool parallelizesNatively(const Host& host) const {
+    return command_.asksForLoopOptimization() && host.triple().starts_with("x86");
+  }
 
   Outcome assemble() const {
     const std::string runtime = runtimeLibraryFor(readFile(copy_));
     const fs::path user = workplace_ / (runtime.empty() ? "product" : "user.o");
     if (stage_ == "-S") writeFile(user, readFile(copy_));
-    Outcome outcome = stage_ == "-S" ? Outcome() : Process(options_.host + Words{"-c", "-xassembler", copy_, "-o", user}).finish();
+    Outcome outcome =
+        stage_ == "-S"
+            ? Outcome()
+            : Process(options_.host + Words{"-c", "-xassembler", copy_, "-o", user}).finish();
     if (runtime.empty() || outcome.status != 0) return outcome;
     const fs::path library = workplace_ / "kernels.o";
-    const Outcome built = Process(options_.host + Words{"-O1", "-fPIC", "-w", stage_, "-xc", "-", "-o", library}, runtime).finish();
+    const Outcome built =
+        Process(options_.host + Words{"-O1", "-fPIC", "-w", stage_, "-xc", "-", "-o", library},
+                runtime)
+            .finish();
     return built.status == 0 ? merge(user, library, outcome) : built;
   }
 

@@ -24,6 +24,7 @@ std::string shieldedFromMacros(const std::string& code, const Unit* unit);
 
 /// `code`, with the warnings that generated code could cause turned off.
 std::string shieldedFromWarnings(const std::string& code);
-std::string shieldedFromWarnings(const std::string& code, std::initializer_list<const char*> warnings);
+std::string shieldedFromWarnings(const std::string& code,
+                                 std::initializer_list<const char*> warnings);
 
 }  // namespace weft

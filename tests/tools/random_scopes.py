@@ -207,7 +207,8 @@ class Writer:
         return [f"{test} goto {label};", "{", *body, "}", f"{label}:", *self.assignment(scope)]
 
     def block(self, scope: Scope, depth: int, size: int) -> list[str]:
-        simple: list[Callable[[Scope], list[str]]] = [self.assignment] * 8 + [self.declaration] * 5
+        simple: list[Callable[[Scope], list[str]]] = [self.assignment] * 8
+        simple += [self.declaration] * 5
         simple += [self.local_type, self.local_type, self.array]
         nested = [self.loop] * (3 if scope.counters else 9) + [self.branch, self.jump, self.plain_block]
         lines = []

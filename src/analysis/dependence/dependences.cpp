@@ -48,7 +48,8 @@ class AccessCollector {
     }
     const Variable* root = access.path.root;
     const bool ownsMemory = root && (!is<PointerType>(root->type()) || access.path.steps.empty());
-    if (ownsMemory && !root->isStatic() && isWithin(root, root_)) access.privateDepth = loopsAround(root, root_).size();
+    if (ownsMemory && !root->isStatic() && isWithin(root, root_))
+      access.privateDepth = loopsAround(root, root_).size();
     // A pointer is not the memory that it points to.
     if (root && isScalar(root->type()) && access.path.steps.empty()) access.path.table = "itself";
     accesses.push_back(std::move(access));

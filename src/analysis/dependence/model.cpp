@@ -28,7 +28,8 @@ bool isDeadAfter(const Stmt* stmt, const Variable* variable, const Escapes& esca
   const bool isPrivate =
       escapes.isPrivateScalar(variable) ||
       (variable->isUnaliased() && !variable->isStatic() && !variable->isByReference());
-  return (isWithin(variable, stmt) && !variable->isStatic()) || (isPrivate && !isLiveAfter(stmt, variable));
+  return (isWithin(variable, stmt) && !variable->isStatic()) ||
+         (isPrivate && !isLiveAfter(stmt, variable));
 }
 
 std::optional<Touch> disturbanceOf(const CountedLoop& counted, const Store& store) {

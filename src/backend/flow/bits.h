@@ -9,7 +9,8 @@ namespace weft::flow {
 /// A set of small numbers. Both sides of an operation have the same capacity.
 class Bits {
  public:
-  explicit Bits(std::size_t capacity = 0, bool isFull = false) : words_((capacity + 63) / 64, isFull ? ~0UL : 0) {
+  explicit Bits(std::size_t capacity = 0, bool isFull = false)
+      : words_((capacity + 63) / 64, isFull ? ~0UL : 0) {
     if (isFull && capacity % 64 != 0) words_.back() >>= 64 - capacity % 64;
   }
 
@@ -17,9 +18,15 @@ class Bits {
   void add(std::size_t bit) { words_[bit / 64] |= 1UL << bit % 64; }
   void remove(std::size_t bit) { words_[bit / 64] &= ~(1UL << bit % 64); }
 
-  Bits& operator|=(const Bits& other) { return combine(other, [](auto a, auto b) { return a | b; }); }
-  Bits& operator&=(const Bits& other) { return combine(other, [](auto a, auto b) { return a & b; }); }
-  Bits& operator-=(const Bits& other) { return combine(other, [](auto a, auto b) { return a & ~b; }); }
+  Bits& operator|=(const Bits& other) {
+    return combine(other, [](auto a, auto b) { return a | b; });
+  }
+  Bits& operator&=(const Bits& other) {
+    return combine(other, [](auto a, auto b) { return a & b; });
+  }
+  Bits& operator-=(const Bits& other) {
+    return combine(other, [](auto a, auto b) { return a & ~b; });
+  }
   friend Bits operator|(Bits left, const Bits& right) { return left |= right, left; }
   friend Bits operator&(Bits left, const Bits& right) { return left &= right, left; }
   friend Bits operator-(Bits left, const Bits& right) { return left -= right, left; }
@@ -36,7 +43,8 @@ class Bits {
  private:
   template <class Operation>
   Bits& combine(const Bits& other, const Operation& operation) {
-    for (std::size_t at = 0; at < words_.size(); ++at) words_[at] = operation(words_[at], other.words_[at]);
+    for (std::size_t at = 0; at < words_.size(); ++at)
+      words_[at] = operation(words_[at], other.words_[at]);
     return *this;
   }
 

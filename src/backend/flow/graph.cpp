@@ -56,7 +56,8 @@ std::vector<Graph::Loop> Graph::loops() const {
         const bool isInside = ranks[before] >= ranks[header];
         isClosed |= isInside;
         isNatural &= isInside || done == 0 || ranks[before] < 0;
-        if (isInside && std::exchange(owner[before], header) != header) loop.blocks.push_back(before);
+        if (isInside && std::exchange(owner[before], header) != header)
+          loop.blocks.push_back(before);
       }
     }
     if (isClosed && isNatural) found.push_back(std::move(loop));
@@ -80,7 +81,8 @@ std::vector<double> Graph::frequencies() const {
     // A loop that many ways lead back to, as in an interpreter, runs longer.
     if (isHeader[at]) counts[at] *= std::max<double>(kTripsOfLoop, block.predecessors.size());
     const auto weightOf = [&](int next) {
-      const bool isUnlikely = block.likelihood != 0 && (next == block.successors[0]) == (block.likelihood < 0);
+      const bool isUnlikely =
+          block.likelihood != 0 && (next == block.successors[0]) == (block.likelihood < 0);
       return isUnlikely ? kUnlikely : depths[next] < depths[at] ? 1 / (kTripsOfLoop - 1) : 1;
     };
     double total = 0;

@@ -38,7 +38,8 @@ struct Graph {
     for (int from = 0; from < std::ssize(blocks); ++from) {
       const auto& last = code.steps[blocks[from].end - 1];
       blocks[from].likelihood = last.likelihood;
-      for (const int label : last.endsBlock() ? last.targets : std::vector<int>()) link(from, blockOfLabel[label]);
+      for (const int label : last.endsBlock() ? last.targets : std::vector<int>())
+        link(from, blockOfLabel[label]);
       if (last.fallsThrough() && from + 1 < std::ssize(blocks)) link(from, from + 1);
     }
     findOrder();

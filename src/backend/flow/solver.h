@@ -37,8 +37,8 @@ class Solver {
   const Bits& after(int block) const { return kIsForward ? passed_[block] : met_[block]; }
   const Effect& effectOf(int block) const { return effects_[block]; }
 
-  /// Calls `visit(step, at, facts)` in the direction of flow, with the facts that reach the step. It
-  /// may change the step; the flow is that of the old one.
+  /// Calls `visit(step, at, facts)` in the direction of flow, with the facts that reach the step.
+  /// It may change the step; the flow is that of the old one.
   template <class Visit>
   void visit(const Visit& visit) {
     Effect state{Bits(size_), Bits(size_)};
@@ -66,7 +66,9 @@ class Solver {
     std::vector<int> order = graph_.order;
     if (!kIsForward) std::ranges::reverse(order);
     for (const int block : order)
-      forEachStep(block, [&](int at) { static_cast<Problem*>(this)->flow(code_.steps[at], at, effects_[block]); });
+      forEachStep(block, [&](int at) {
+        static_cast<Problem*>(this)->flow(code_.steps[at], at, effects_[block]);
+      });
 
     const std::vector<bool> isFed = blocksFedFromBoundary();
     std::vector<bool> isDue(count, true);
@@ -78,7 +80,9 @@ class Solver {
         const std::vector<int>& sources = neighbours(block, true);
         for (std::size_t at = 0; at < sources.size() && isFed[block]; ++at) {
           const Bits& other = passed_[sources[at]];
-          at == 0 ? met_[block] = other : kNeedsAllPaths ? met_[block] &= other : met_[block] |= other;
+          at == 0          ? met_[block] = other
+          : kNeedsAllPaths ? met_[block] &= other
+                           : met_[block] |= other;
         }
         effects_[block].apply(result = met_[block]);
         if (result == passed_[block]) continue;
@@ -89,7 +93,8 @@ class Solver {
   }
 
   const std::vector<int>& neighbours(int block, bool areUpstream) const {
-    return areUpstream == kIsForward ? graph_.blocks[block].predecessors : graph_.blocks[block].successors;
+    return areUpstream == kIsForward ? graph_.blocks[block].predecessors
+                                     : graph_.blocks[block].successors;
   }
 
   /// In a loop without an exit, nothing is sure to happen later.
@@ -112,7 +117,8 @@ class Solver {
   template <class Visit>
   void forEachStep(int block, const Visit& visit) const {
     const Graph::Block& range = graph_.blocks[block];
-    for (int at = range.begin; at < range.end; ++at) visit(kIsForward ? at : range.end - 1 - (at - range.begin));
+    for (int at = range.begin; at < range.end; ++at)
+      visit(kIsForward ? at : range.end - 1 - (at - range.begin));
   }
 
   Code& code_;

@@ -109,29 +109,34 @@ class Lowerer {
   Datum operate(BinaryOp op, const Datum& left, std::int64_t right);
   Datum operateOnPairs(BinaryOp op, const Datum& left, const Datum& right);
   Datum operateOnPointers(BinaryOp op, Type* type, const Datum& left, const Datum& right);
-  void compare(BinaryOp op, const Datum& left, const Datum& right, bool truth, int label, int likelihood = 0);
+  void compare(BinaryOp op, const Datum& left, const Datum& right, bool truth, int label,
+               int likelihood = 0);
   Datum negate(const Datum& value);
   Datum convert(Type* type, const Datum& value);
   Datum integerToReal(Type* type, const Datum& value);
   Datum realToInteger(Type* type, const Datum& value);
-  Datum longOperation(const std::string& operation, Type* result, const std::vector<Datum>& operands);
+  Datum longOperation(const std::string& operation, Type* result,
+                      const std::vector<Datum>& operands);
 
   // compounds.cpp
   Datum partOf(const Datum& whole, int index);
   Datum assemble(Type* type, const std::function<Datum(int)>& partAt);
   Datum operateOnComplex(BinaryOp op, Type* type, const Datum& left, const Datum& right);
   Datum operateOnVectors(BinaryOp op, Type* type, const Datum& left, const Datum& right);
-  Datum choose(Type* type, const std::function<void(int)>& jumpIfFalse, const std::function<Datum()>& yes, const std::function<Datum()>& no);
+  Datum choose(Type* type, const std::function<void(int)>& jumpIfFalse,
+               const std::function<Datum()>& yes, const std::function<Datum()>& no);
   int laneDetail(const Type* vector) const;
   Datum reinterpret(Type* type, const Datum& value);
 
   // calls.cpp
   Datum call(const Call* call);
-  Datum call(const Operand& callee, Type* result, const std::vector<Datum>& arguments, int fixed = -1);
+  Datum call(const Operand& callee, Type* result, const std::vector<Datum>& arguments,
+             int fixed = -1);
   Datum callLibrary(const std::string& name, Type* result, const std::vector<Datum>& arguments);
   std::vector<Datum> argumentsOf(const Call* call);
   std::vector<quads::Transfer> piecesOf(const Datum& value, const quads::Passing& passing);
-  void fromPieces(const Place& place, const quads::Passing& passing, const std::vector<Operand>& pieces);
+  void fromPieces(const Place& place, const quads::Passing& passing,
+                  const std::vector<Operand>& pieces);
   void enter();
   void leave();
   bool shouldInline(const Call* call) const;

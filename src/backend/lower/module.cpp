@@ -21,25 +21,35 @@ std::optional<std::string> attributeOf(const Symbol* symbol, std::string_view na
   if (text.empty() || !identifiersIn(text).contains(std::string(name))) return std::nullopt;
   const std::size_t start = text.find(format("{}(", name));
   const std::size_t begin = start + name.size() + 1;
-  return start == std::string::npos ? "" : replaceAll(text.substr(begin, text.find(')', begin) - begin), "\"", "");
+  return start == std::string::npos
+             ? ""
+             : replaceAll(text.substr(begin, text.find(')', begin) - begin), "\"", "");
 }
 
 Module::Module(const Unit* unit, const quads::Target& target, const NativeOptions& options)
     : unit(unit), target(target), options(options) {
-  if (!unit->omission().empty()) throw InputError({unit->path()}, "Weft's own back end cannot compile " + unit->omission());
+  if (!unit->omission().empty())
+    throw InputError({unit->path()}, "Weft's own back end cannot compile " + unit->omission());
   std::set<std::string> aliased;
   for (const Symbol* symbol : unit->symbols()) {
     aliased.insert(attributeOf(symbol, "alias").value_or(""));
     for (const FunctionRef* use : collect<FunctionRef>(symbol)) {
       int& count = calls_[use->function()];
-      count = count >= 0 && is<Call>(use->parent()) && as<Call>(use->parent())->callee() == use ? count + 1 : -1;
+      count = count >= 0 && is<Call>(use->parent()) && as<Call>(use->parent())->callee() == use
+                  ? count + 1
+                  : -1;
     }
   }
   for (const Symbol* symbol : unit->symbols()) {
     const bool isOnlyInline = is<Function>(symbol) && as<Function>(symbol)->isInline();
-    const bool isKept = aliased.contains(symbol->name()) || std::ranges::any_of(std::array{"used", "constructor", "destructor", "alias"},
-                                                                                [&](const char* name) { return attributeOf(symbol, name).has_value(); });
-    if (isKept || (symbol->home() == unit && symbol->linkage() == Linkage::External && !isOnlyInline)) use(symbol);
+    const bool isKept =
+        aliased.contains(symbol->name()) ||
+        std::ranges::any_of(
+            std::array{"used", "constructor", "destructor", "alias"},
+            [&](const char* name) { return attributeOf(symbol, name).has_value(); });
+    if (isKept ||
+        (symbol->home() == unit && symbol->linkage() == Linkage::External && !isOnlyInline))
+      use(symbol);
   }
 }
 
@@ -52,7 +62,9 @@ quads::Symbol Module::use(const Symbol* symbol) {
   const auto* variable = as<Variable>(symbol);
   const bool isPrivate = symbol->linkage() != Linkage::External && !findNote(symbol, "runtime");
   const auto alias = attributeOf(symbol, "alias");
-  const bool isDefined = !alias && (function ? function->body() && function->home() == unit && (isPrivate || !function->isInline()) : isPrivate || symbol->home() == unit);
+  const bool isDefined = !alias && (function ? function->body() && function->home() == unit &&
+                                                   (isPrivate || !function->isInline())
+                                             : isPrivate || symbol->home() == unit);
   for (const char* name : {"ifunc", "weakref", "naked", "ms_struct"}) {
     if (attributeOf(symbol, name)) refuseConstruct(symbol, format("the attribute '{}'", name));
   }
@@ -61,16 +73,24 @@ quads::Symbol Module::use(const Symbol* symbol) {
   if (symbol->linkage() == Linkage::None) name += format(".{}", symbols_.size());
   const bool isWeak = attributeOf(symbol, "weak").has_value();
   const bool isHidden = attributeOf(symbol, "visibility").value_or("default") != "default";
-  entry->second = {name, (isDefined || alias) && (isPrivate || isHidden || (!options.isShared && !isWeak && !attributeOf(symbol, "common"))),
-                   variable && variable->isThreadLocal(), isPrivate && (isDefined || alias)};
-  if (alias) trailer_ += format("{}\t{} = {}\n", isPrivate ? "" : format("\t.globl {}\n", name), name, *alias);
+  entry->second = {
+      name,
+      (isDefined || alias) && (isPrivate || isHidden ||
+                               (!options.isShared && !isWeak && !attributeOf(symbol, "common"))),
+      variable && variable->isThreadLocal(), isPrivate && (isDefined || alias)};
+  if (alias)
+    trailer_ +=
+        format("{}\t{} = {}\n", isPrivate ? "" : format("\t.globl {}\n", name), name, *alias);
   if (isWeak && !isDefined) trailer_ += format("\t.weak {}\n", name);
   if (isDefined) function ? pending_.push_back(symbol) : variables_.push_back(variable);
-  for (const auto& [attribute, section] : {std::pair("constructor", "init"), std::pair("destructor", "fini")}) {
+  for (const auto& [attribute, section] :
+       {std::pair("constructor", "init"), std::pair("destructor", "fini")}) {
     const auto priority = isDefined ? attributeOf(symbol, attribute) : std::nullopt;
     if (!priority) continue;
-    trailer_ += format("\t.section .{}_array{},\"aw\"\n\t.balign {}\n\t.{}byte {}\n", section,
-                       priority->empty() || *priority == "65535" ? "" : format(".{:0>5}", *priority), target.wordBytes(), target.wordBytes(), name);
+    trailer_ +=
+        format("\t.section .{}_array{},\"aw\"\n\t.balign {}\n\t.{}byte {}\n", section,
+               priority->empty() || *priority == "65535" ? "" : format(".{:0>5}", *priority),
+               target.wordBytes(), target.wordBytes(), name);
   }
   return entry->second;
 }
@@ -83,10 +103,18 @@ quads::Symbol Module::useLongHelper(const std::string& operation, const Node* us
 
 quads::Symbol Module::useObject(const Expr* value, bool isWritable) {
   bool hasAddresses = false;
-  const std::string image = format("\t.balign {}\n@:\n{}", std::max<std::int64_t>(alignmentOf(value->type()), is<StringConstant>(value) ? 1 : target.wordBytes()),
-                                   imageOf(value->type(), value, hasAddresses));
-  const std::string key = format("{}\n{}", isWritable ? format("\t.data # {}", objects_.size()) : hasAddresses ? "\t.section .data.rel.ro,\"aw\"" : "\t.section .rodata", image);
-  return {objects_.try_emplace(key, format(".LC{}", objects_.size())).first->second, true, false, true};
+  const std::string image =
+      format("\t.balign {}\n@:\n{}",
+             std::max<std::int64_t>(alignmentOf(value->type()),
+                                    is<StringConstant>(value) ? 1 : target.wordBytes()),
+             imageOf(value->type(), value, hasAddresses));
+  const std::string key = format("{}\n{}",
+                                 isWritable     ? format("\t.data # {}", objects_.size())
+                                 : hasAddresses ? "\t.section .data.rel.ro,\"aw\""
+                                                : "\t.section .rodata",
+                                 image);
+  return {objects_.try_emplace(key, format(".LC{}", objects_.size())).first->second, true, false,
+          true};
 }
 
 const Function* Module::nextFunction() {
@@ -103,15 +131,23 @@ const Function* Module::nextFunction() {
   return cast<Function>(next);
 }
 
-int Module::callsOf(const Function* function) const { return calls_.contains(function) ? std::max(calls_.at(function), 0) : 0; }
+int Module::callsOf(const Function* function) const {
+  return calls_.contains(function) ? std::max(calls_.at(function), 0) : 0;
+}
 
 std::string Module::headerOf(const Symbol* symbol) {
   const quads::Symbol own = use(symbol);
   std::string text;
-  if (const auto section = attributeOf(symbol, "section")) text += format("\t.section {},\"{}\",@progbits\n", *section, is<Function>(symbol) ? "ax" : "aw");
-  if (!own.isPrivate) text += format("\t.{} {}\n", attributeOf(symbol, "weak") ? "weak" : "globl", own.name);
-  if (const auto visibility = attributeOf(symbol, "visibility"); visibility && *visibility != "default") text += format("\t.{} {}\n", *visibility, own.name);
-  if (const auto alignment = attributeOf(symbol, "aligned")) text += format("\t.balign {}\n", *alignment);
+  if (const auto section = attributeOf(symbol, "section"))
+    text +=
+        format("\t.section {},\"{}\",@progbits\n", *section, is<Function>(symbol) ? "ax" : "aw");
+  if (!own.isPrivate)
+    text += format("\t.{} {}\n", attributeOf(symbol, "weak") ? "weak" : "globl", own.name);
+  if (const auto visibility = attributeOf(symbol, "visibility");
+      visibility && *visibility != "default")
+    text += format("\t.{} {}\n", *visibility, own.name);
+  if (const auto alignment = attributeOf(symbol, "aligned"))
+    text += format("\t.balign {}\n", *alignment);
   return text + format("\t.type {}, @{}\n", own.name, is<Function>(symbol) ? "function" : "object");
 }
 
@@ -119,15 +155,19 @@ std::string Module::dataFor(const Variable* variable) {
   const Type* type = variable->type();
   const std::string name = use(variable).name;
   if (attributeOf(variable, "common") && !variable->initializer())
-    return format("\t.comm {},{},{}\n", name, std::max<std::int64_t>(bytesOf(type), 1), alignmentOf(variable));
+    return format("\t.comm {},{},{}\n", name, std::max<std::int64_t>(bytesOf(type), 1),
+                  alignmentOf(variable));
   bool hasAddresses = false;
   const std::string image = imageOf(type, variable->initializer(), hasAddresses);
   const bool isZero = image.starts_with("\t.skip") && std::ranges::count(image, '\n') == 1;
   while (is<ArrayType>(type)) type = elementOf(type);
-  const char* section = variable->isThreadLocal() ? (isZero ? ".tbss,\"awT\",@nobits" : ".tdata,\"awT\",@progbits")
-                        : type->isConst() && !type->isVolatile() ? (hasAddresses ? ".data.rel.ro,\"aw\"" : ".rodata")
-                        : isZero ? ".bss" : ".data";
-  return format("\t.section {0}\n{1}\t.balign {2}\n{3}:\n{4}\t.size {3}, .-{3}\n", section, headerOf(variable), alignmentOf(variable), name, image);
+  const char* section =
+      variable->isThreadLocal() ? (isZero ? ".tbss,\"awT\",@nobits" : ".tdata,\"awT\",@progbits")
+      : type->isConst() && !type->isVolatile() ? (hasAddresses ? ".data.rel.ro,\"aw\"" : ".rodata")
+      : isZero                                 ? ".bss"
+                                               : ".data";
+  return format("\t.section {0}\n{1}\t.balign {2}\n{3}:\n{4}\t.size {3}, .-{3}\n", section,
+                headerOf(variable), alignmentOf(variable), name, image);
 }
 
 std::string Module::finish() {
@@ -136,7 +176,8 @@ std::string Module::finish() {
     trailer_ += image.substr(0, label) + name + image.substr(label + 1);
   }
   for (const std::string& operation : helpers_)
-    trailer_ += format("\t.text\n\t.balign 16\nweft.long.{}:\n\t{}\n", operation, replaceAll(target.longHelper(operation), "; ", "\n\t"));
+    trailer_ += format("\t.text\n\t.balign 16\nweft.long.{}:\n\t{}\n", operation,
+                       replaceAll(target.longHelper(operation), "; ", "\n\t"));
   return trailer_ + "\t.section .note.GNU-stack,\"\",@progbits\n";
 }
 

@@ -1,9 +1,9 @@
 // What the procedures of one file share: the layout of types, the names of symbols, and data.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
-#include <deque>
 #include <set>
 #include <unordered_map>
 

@@ -1,11 +1,11 @@
 // Statements, and the function as a whole.
 #include "analysis/effects/library.h"
 #include "analysis/preconditions/preconditions.h"
-#include "support/text.h"
 #include "backend/lower/lowerer.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/visit.h"
+#include "support/text.h"
 
 namespace weft {
 namespace {
@@ -17,38 +17,60 @@ constexpr std::size_t kFewestInTable = 5;
 /// Whether the block ends the program, or jumps far on an error.
 bool isCold(const Block* block) {
   const std::vector<Stmt*> all = block->statements();
-  const auto* call = all.empty() || !is<Evaluate>(all.back()) ? nullptr : as<Call>(as<Evaluate>(all.back())->expression());
-  return call && calleeOf(call) && (endsProgram(calleeOf(call)) || attributeOf(calleeOf(call), "cold"));
+  const auto* call = all.empty() || !is<Evaluate>(all.back())
+                         ? nullptr
+                         : as<Call>(as<Evaluate>(all.back())->expression());
+  return call && calleeOf(call) &&
+         (endsProgram(calleeOf(call)) || attributeOf(calleeOf(call), "cold"));
 }
 
 }  // namespace
 
-quads::Procedure lower(const Function* function, Module& module, int number) { return Lowerer(function, module, number).run(); }
+quads::Procedure lower(const Function* function, Module& module, int number) {
+  return Lowerer(function, module, number).run();
+}
 
 Lowerer::Lowerer(const Function* function, Module& module, int number)
-    : function_(function), module_(module), target_(module.target), arena_(function->arena()), number_(number),
-      out_(procedure_, module.target.traits.word), at_(function) {}
+    : function_(function),
+      module_(module),
+      target_(module.target),
+      arena_(function->arena()),
+      number_(number),
+      out_(procedure_, module.target.traits.word),
+      at_(function) {}
 
 quads::Procedure Lowerer::run() {
   procedure_.name = module_.use(function_).name;
   procedure_.returnsTwice = returnsTwice(function_);
   out_.line = function_->source().line;
-  activations_.push_back({.function = function_, .escapes = Escapes(function_), .onReturn = newLabel(), .result = holderFor(function_->type()->result(), "result")});
+  activations_.push_back({.function = function_,
+                          .escapes = Escapes(function_),
+                          .onReturn = newLabel(),
+                          .result = holderFor(function_->type()->result(), "result")});
   std::vector<int> addressed;
   for (const LabelAddress* address : collect<LabelAddress>(function_)) {
-    if (!holds<ComputedGoto>(function_)) refuseConstruct(address, "the address of a label that is never jumped to");
-    if (!contains(addressed, labelOf(address->label()))) addressed.push_back(labelOf(address->label()));
-    module_.labelNames[address->label()] = Module::labelPrefixOf(number_) + std::to_string(labelOf(address->label()));
+    if (!holds<ComputedGoto>(function_))
+      refuseConstruct(address, "the address of a label that is never jumped to");
+    if (!contains(addressed, labelOf(address->label())))
+      addressed.push_back(labelOf(address->label()));
+    module_.labelNames[address->label()] =
+        Module::labelPrefixOf(number_) + std::to_string(labelOf(address->label()));
   }
   enter();
   const bool hasVariableLengths = findNode(function_->body(), [](Node* node) {
-    return is<Variable>(node) && is<ArrayType>(as<Variable>(node)->type()) && !extentsOf(as<Variable>(node)->type()).empty();
+    return is<Variable>(node) && is<ArrayType>(as<Variable>(node)->type()) &&
+           !extentsOf(as<Variable>(node)->type()).empty();
   });
   // What `alloca` gives must last, and then nothing below it is released either.
-  const bool allocates = findNode(function_, [](Node* node) { return is<FunctionRef>(node) && as<FunctionRef>(node)->function()->name().find("alloca") != std::string::npos; });
-  if (hasVariableLengths && !allocates) stackLevels_.push_back(out_.compute(Op::SaveStack, out_.word, {}));
+  const bool allocates = findNode(function_, [](Node* node) {
+    return is<FunctionRef>(node) &&
+           as<FunctionRef>(node)->function()->name().find("alloca") != std::string::npos;
+  });
+  if (hasVariableLengths && !allocates)
+    stackLevels_.push_back(out_.compute(Op::SaveStack, out_.word, {}));
   statement(function_->body(), {});
-  if (procedure_.name == "main" && is<IntegerType>(here().result.type)) store(here().result, number(here().result.type, 0));
+  if (procedure_.name == "main" && is<IntegerType>(here().result.type))
+    store(here().result, number(here().result.type, 0));
   out_.place(here().onReturn);
   leave();
   if (computedJump_) {
@@ -78,7 +100,8 @@ void Lowerer::statement(const Stmt* stmt, const Exits& exits) {
     const int done = newLabel();
     // The dead side of a constant test may name what the linker will not find.
     const auto known = constantOf(branch->condition());
-    if (known && !holds<Label, Case>(branch)) return statement(*known != 0 ? branch->whenTrue() : branch->whenFalse(), exits);
+    if (known && !holds<Label, Case>(branch))
+      return statement(*known != 0 ? branch->whenTrue() : branch->whenFalse(), exits);
     jumpIf(branch->condition(), false, otherwise, isCold(branch->whenTrue()) ? 1 : 0);
     statement(branch->whenTrue(), exits);
     if (!branch->whenFalse()->statements().empty()) out_.jump(done);
@@ -95,9 +118,12 @@ void Lowerer::statement(const Stmt* stmt, const Exits& exits) {
     out_.place(done);
   } else if (is<Label, Case>(stmt)) {
     out_.place(labelOf(stmt));
-  } else if (!visit(const_cast<Stmt*>(stmt), [&](Declare* s) { declaration(s); }, [&](Loop* s) { loop(s, exits); }, [&](For* s) { countedLoop(s, exits); },
-                    [&](Switch* s) { switchOn(s, exits); }, [&](Assembly* s) { assembly(s); }, [](DeclareType*) {},
-                    [&](Require* s) { jumpIf(s->condition(), false, exits.onGivingUp); })) {
+  } else if (!visit(
+                 const_cast<Stmt*>(stmt), [&](Declare* s) { declaration(s); },
+                 [&](Loop* s) { loop(s, exits); }, [&](For* s) { countedLoop(s, exits); },
+                 [&](Switch* s) { switchOn(s, exits); }, [&](Assembly* s) { assembly(s); },
+                 [](DeclareType*) {},
+                 [&](Require* s) { jumpIf(s->condition(), false, exits.onGivingUp); })) {
     jump(stmt, exits);
   }
 }
@@ -116,8 +142,11 @@ void Lowerer::jump(const Stmt* stmt, const Exits& exits) {
     return out_.jump(computedJump_->first);
   }
   if (!is<Goto, Break, Continue>(stmt))
-    refuseConstruct(stmt, is<OpaqueStmt>(stmt) ? as<OpaqueStmt>(stmt)->description() : std::string(stmt->kind().name));
-  out_.jump(is<Goto>(stmt) ? labelOf(as<Goto>(stmt)->label()) : is<Break>(stmt) ? exits.onBreak : exits.onContinue);
+    refuseConstruct(stmt, is<OpaqueStmt>(stmt) ? as<OpaqueStmt>(stmt)->description()
+                                               : std::string(stmt->kind().name));
+  out_.jump(is<Goto>(stmt)    ? labelOf(as<Goto>(stmt)->label())
+            : is<Break>(stmt) ? exits.onBreak
+                              : exits.onContinue);
 }
 
 void Lowerer::declaration(const Declare* declare) {
@@ -127,7 +156,8 @@ void Lowerer::declaration(const Declare* declare) {
   if (is<ArrayType>(type) && !sizeOf(type).isConstant()) {
     // It takes the place of whatever lay below the arrays in scope, which frees that.
     const Operand bytes = sizeOf(type);
-    if (!stackLevels_.empty()) out_.add({.op = Op::RestoreStack, .mode = out_.word, .a = stackLevels_.back()});
+    if (!stackLevels_.empty())
+      out_.add({.op = Op::RestoreStack, .mode = out_.word, .a = stackLevels_.back()});
     here().places[variable] = behind(allocate(bytes, module_.alignmentOf(variable)), type);
     if (!stackLevels_.empty()) stackLevels_.push_back(out_.compute(Op::SaveStack, out_.word, {}));
     return;
@@ -144,7 +174,8 @@ void Lowerer::loop(const Loop* loop, Exits exits) {
   exits.onBreak = newLabel();
   exits.onContinue = newLabel();
   // A copy of the test before the loop leaves one jump in it, and a body that is sure to run.
-  if (condition && loop->testsFirst()) holds<BlockExpr>(condition) ? out_.jump(test) : jumpIf(condition, false, exits.onBreak);
+  if (condition && loop->testsFirst())
+    holds<BlockExpr>(condition) ? out_.jump(test) : jumpIf(condition, false, exits.onBreak);
   out_.place(top);
   statement(loop->body(), exits);
   out_.place(exits.onContinue);
@@ -177,7 +208,8 @@ void Lowerer::switchOn(const Switch* choice, Exits exits) {
   int otherwise = exits.onBreak;
   std::vector<const Case*> cases;
   for (const Case* each : collect<Case>(choice->body())) {
-    if (enclosing<Switch>(each) == choice) each->low() ? cases.push_back(each) : void(otherwise = labelOf(each));
+    if (enclosing<Switch>(each) == choice)
+      each->low() ? cases.push_back(each) : void(otherwise = labelOf(each));
   }
   std::ranges::sort(cases, {}, [&](const Case* each) {
     const std::int64_t low = wrapTo(chosen.type, constantOf(each->low()).value());
@@ -191,16 +223,25 @@ void Lowerer::switchOn(const Switch* choice, Exits exits) {
 /// By a table where the sorted cases lie close, else by halving them.
 void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, int otherwise) {
   Type* type = chosen.type;
-  const auto lowOf = [&](const Case* each) { return wrapTo(type, constantOf(each->low()).value()); };
-  const auto highOf = [&](const Case* each) { return each->high() ? wrapTo(type, constantOf(each->high()).value()) : lowOf(each); };
-  const auto distanceFrom = [&](const Case* each) { return convert(integer(bitsOf(type), false), operate(Subtract, chosen, lowOf(each))); };
-  const std::uint64_t span = cases.empty() ? 0 : static_cast<std::uint64_t>(highOf(cases.back())) - lowOf(cases.front());
+  const auto lowOf = [&](const Case* each) {
+    return wrapTo(type, constantOf(each->low()).value());
+  };
+  const auto highOf = [&](const Case* each) {
+    return each->high() ? wrapTo(type, constantOf(each->high()).value()) : lowOf(each);
+  };
+  const auto distanceFrom = [&](const Case* each) {
+    return convert(integer(bitsOf(type), false), operate(Subtract, chosen, lowOf(each)));
+  };
+  const std::uint64_t span =
+      cases.empty() ? 0 : static_cast<std::uint64_t>(highOf(cases.back())) - lowOf(cases.front());
   if (cases.size() >= kFewestInTable && span < 6 * cases.size()) {
     const Datum distance = distanceFrom(cases.front());
-    compare(Greater, distance, number(distance.type, static_cast<std::int64_t>(span)), true, otherwise);
+    compare(Greater, distance, number(distance.type, static_cast<std::int64_t>(span)), true,
+            otherwise);
     std::vector<int> targets(span + 1, otherwise);
     for (const Case* each : cases)
-      std::fill(&targets[lowOf(each) - lowOf(cases.front())], &targets[highOf(each) - lowOf(cases.front())] + 1, labelOf(each));
+      std::fill(&targets[lowOf(each) - lowOf(cases.front())],
+                &targets[highOf(each) - lowOf(cases.front())] + 1, labelOf(each));
     out_.add({.op = Op::Table, .mode = out_.word, .a = asWord(distance), .targets = targets});
   } else if (cases.size() >= kFewestInTable) {
     const int upper = newLabel();
@@ -211,8 +252,10 @@ void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, 
   } else {
     for (const Case* each : cases) {
       const Datum tested = each->high() ? distanceFrom(each) : chosen;
-      const std::uint64_t limit = each->high() ? static_cast<std::uint64_t>(highOf(each)) - lowOf(each) : lowOf(each);
-      compare(each->high() ? LessEqual : Equal, tested, number(tested.type, static_cast<std::int64_t>(limit)), true, labelOf(each));
+      const std::uint64_t limit =
+          each->high() ? static_cast<std::uint64_t>(highOf(each)) - lowOf(each) : lowOf(each);
+      compare(each->high() ? LessEqual : Equal, tested,
+              number(tested.type, static_cast<std::int64_t>(limit)), true, labelOf(each));
     }
     out_.jump(otherwise);
   }
@@ -220,9 +263,11 @@ void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, 
 
 /// Only that without instructions, which hides values from the optimizer.
 void Lowerer::assembly(const Assembly* assembly) {
-  if (assembly->code().find_first_not_of(" \t\n") != std::string::npos) refuseConstruct(assembly, "inline assembly");
+  if (assembly->code().find_first_not_of(" \t\n") != std::string::npos)
+    refuseConstruct(assembly, "inline assembly");
   std::vector<Place> outputs;
-  for (const AssemblyOperand* output : assembly->outputs()) outputs.push_back(placeOf(output->value()));
+  for (const AssemblyOperand* output : assembly->outputs())
+    outputs.push_back(placeOf(output->value()));
   for (const AssemblyOperand* input : assembly->inputs()) {
     const Datum given = value(input->value());
     const auto tied = static_cast<std::size_t>(input->constraint()[0] - '0');

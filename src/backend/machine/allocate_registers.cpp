@@ -1,6 +1,7 @@
-// A global register allocator. Live ranges that copies connect are coalesced if they do not overlap,
-// and then take locations in the order of their worth. One that finds none is made again where it is
-// needed, saved around calls, or spilled, whichever costs least; and then all is tried again.
+// A global register allocator. Live ranges that copies connect are coalesced if they do not
+// overlap, and then take locations in the order of their worth. One that finds none is made again
+// where it is needed, saved around calls, or spilled, whichever costs least; and then all is tried
+// again.
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -23,7 +24,8 @@ struct Segment {
 using Segments = std::vector<Segment>;
 
 bool overlap(const Segments& left, const Segments& right) {
-  const auto& [few, many] = left.size() < right.size() ? std::tie(left, right) : std::tie(right, left);
+  const auto& [few, many] =
+      left.size() < right.size() ? std::tie(left, right) : std::tie(right, left);
   return std::ranges::any_of(few, [&](const Segment& segment) {
     const auto next = std::ranges::upper_bound(many, segment.begin, {}, &Segment::end);
     return next != many.end() && next->begin < segment.end;
@@ -52,8 +54,12 @@ enum class Fate : std::uint8_t { Whole, SavedAroundCalls, Brief };
 class Allocator {
  public:
   Allocator(Code& code, Selector& selector, const Target& target, bool returnsTwice)
-      : code_(code), selector_(selector), target_(target), first_(static_cast<int>(target.registerNames.size())),
-        returnsTwice_(returnsTwice), fates_(code.registers.size()) {}
+      : code_(code),
+        selector_(selector),
+        target_(target),
+        first_(static_cast<int>(target.registerNames.size())),
+        returnsTwice_(returnsTwice),
+        fates_(code.registers.size()) {}
 
   void run() {
     constexpr int kMostRounds = 40;
@@ -87,23 +93,29 @@ class Allocator {
     // Backwards, so each new segment comes before the others.
     const auto cover = [&](Register reg, int begin, int end) {
       Segments& segments = ranges_[reg].segments;
-      !segments.empty() && segments.back().begin <= end ? void(segments.back().begin = std::min(begin, segments.back().begin)) : segments.push_back({begin, end});
+      !segments.empty() && segments.back().begin <= end
+          ? void(segments.back().begin = std::min(begin, segments.back().begin))
+          : segments.push_back({begin, end});
     };
     for (int block = static_cast<int>(graph.blocks.size()) - 1; block >= 0; --block) {
       const int begin = 2 * graph.blocks[block].begin;
-      liveness.after(block).forEach([&](int number) { cover(shared.registers[number], begin, 2 * graph.blocks[block].end); });
+      liveness.after(block).forEach(
+          [&](int number) { cover(shared.registers[number], begin, 2 * graph.blocks[block].end); });
       for (int at = graph.blocks[block].end - 1; at >= graph.blocks[block].begin; --at) {
         const Instruction& step = code_.steps[at];
         const double count = frequencies_[at] = std::max(counts[block], 1e-4);
         step.forEachDefinition([&](Register reg) {
           Segments& segments = ranges_[reg].segments;
-          !segments.empty() && segments.back().begin <= 2 * at + 1 ? void(segments.back().begin = 2 * at + 1) : segments.push_back({2 * at + 1, 2 * at + 2});
+          !segments.empty() && segments.back().begin <= 2 * at + 1
+              ? void(segments.back().begin = 2 * at + 1)
+              : segments.push_back({2 * at + 1, 2 * at + 2});
         });
         step.forEachUse([&](Register reg) { cover(reg, begin, 2 * at + 1); });
         for (const Instruction::Use& use : step.registers) ranges_[use.reg].uses += count;
         if (step.op == Op::Call) calls_.push_back(at);
         for (const int side : step.op == Op::Copy ? std::vector{0, 1} : std::vector<int>())
-          ranges_[step.registers[side].reg].partners.emplace_back(count, step.registers[1 - side].reg);
+          ranges_[step.registers[side].reg].partners.emplace_back(count,
+                                                                  step.registers[1 - side].reg);
       }
     }
     for (Range& range : ranges_) std::ranges::reverse(range.segments);
@@ -115,7 +127,9 @@ class Allocator {
     for (Instruction& step : code_.steps) {
       for (Instruction::Use& use : step.registers) use.reg = map(use.reg);
     }
-    std::erase_if(code_.steps, [](const Instruction& step) { return step.op == Op::Copy && step.registers[0].reg == step.registers[1].reg; });
+    std::erase_if(code_.steps, [](const Instruction& step) {
+      return step.op == Op::Copy && step.registers[0].reg == step.registers[1].reg;
+    });
   }
 
   bool coalesce() {
@@ -134,11 +148,14 @@ class Allocator {
     for (const int at : copies) {
       Register one = leaderOf(code_.steps[at].registers[0].reg);
       Register other = leaderOf(code_.steps[at].registers[1].reg);
-      if (one == other || std::min(one, other) < first_ || overlap(ranges_[one].segments, ranges_[other].segments)) continue;
+      if (one == other || std::min(one, other) < first_ ||
+          overlap(ranges_[one].segments, ranges_[other].segments))
+        continue;
       // The leader's mode decides how much of it is spilled.
       if (bytesOf(code_.registers[one]) < bytesOf(code_.registers[other])) std::swap(one, other);
       Segments merged;
-      std::ranges::merge(ranges_[one].segments, ranges_[other].segments, std::back_inserter(merged));
+      std::ranges::merge(ranges_[one].segments, ranges_[other].segments,
+                         std::back_inserter(merged));
       ranges_[one].segments = std::move(merged);
       leaders[other] = one;
       isMixed_[one] = true;
@@ -147,12 +164,15 @@ class Allocator {
     return !copies.empty();
   }
 
-  const Quad* constantIn(Register reg) const { return reg < std::ssize(isMixed_) && !isMixed_[reg] ? selector_.constantIn(reg) : nullptr; }
+  const Quad* constantIn(Register reg) const {
+    return reg < std::ssize(isMixed_) && !isMixed_[reg] ? selector_.constantIn(reg) : nullptr;
+  }
 
   std::vector<int> callsWithin(const Range& range) const {
     std::vector<int> crossed;
     for (const Segment& segment : range.segments) {
-      for (auto call = std::ranges::lower_bound(calls_, (segment.begin + 1) / 2); call != calls_.end() && 2 * *call + 1 < segment.end; ++call)
+      for (auto call = std::ranges::lower_bound(calls_, (segment.begin + 1) / 2);
+           call != calls_.end() && 2 * *call + 1 < segment.end; ++call)
         crossed.push_back(*call);
     }
     return crossed;
@@ -171,7 +191,10 @@ class Allocator {
       int length = 0;
       for (const Segment& segment : range.segments) length += segment.end - segment.begin;
       const bool mustStay = fates_[reg] == Fate::Brief || length <= 2;
-      queue.emplace_back(mustStay ? -1e30 / (1 + length % 1000) * (fates_[reg] == Fate::Brief ? 1000 : 1) : -range.uses * (constantIn(reg) ? 0.4 : 1) / std::sqrt(length + 16.0), reg);
+      queue.emplace_back(mustStay
+                             ? -1e30 / (1 + length % 1000) * (fates_[reg] == Fate::Brief ? 1000 : 1)
+                             : -range.uses * (constantIn(reg) ? 0.4 : 1) / std::sqrt(length + 16.0),
+                         reg);
     }
     std::ranges::sort(queue);
     std::vector<Register> failed;
@@ -179,15 +202,20 @@ class Allocator {
       Range& range = ranges_[reg];
       const auto suits = [&](int location) {
         const bool isSaved = contains(target_.calleeSaved, location);
-        // The first use of a callee-saved register costs a store and a load for each call of the function.
-        const bool isWorthIt = !isSaved || isPaidFor[location] || priority < -1e20 || range.uses > (constantIn(reg) ? 5 : 2);
-        return location >= 0 && (location >= target_.firstFloat) != isInteger(code_.registers[reg]) && isWorthIt &&
-               !(code_.hasFramePointer && location == target_.framePointer) && taken[location].isFree(range.segments);
+        // The first use of a callee-saved register costs a store and a load for each call of the
+        // function.
+        const bool isWorthIt = !isSaved || isPaidFor[location] || priority < -1e20 ||
+                               range.uses > (constantIn(reg) ? 5 : 2);
+        return location >= 0 &&
+               (location >= target_.firstFloat) != isInteger(code_.registers[reg]) && isWorthIt &&
+               !(code_.hasFramePointer && location == target_.framePointer) &&
+               taken[location].isFree(range.segments);
       };
       std::ranges::sort(range.partners, std::greater());
       std::vector<int> wishes;
       for (const auto& [count, partner] : range.partners) {
-        if (contains(target_.allocatable, locations_[partner])) wishes.push_back(locations_[partner]);
+        if (contains(target_.allocatable, locations_[partner]))
+          wishes.push_back(locations_[partner]);
       }
       wishes.insert(wishes.end(), target_.allocatable.begin(), target_.allocatable.end());
       const auto found = std::ranges::find_if(wishes, suits);
@@ -206,12 +234,15 @@ class Allocator {
     std::vector<bool> isSpilled(ranges_.size());
     std::map<int, std::vector<Register>> savedAt;
     for (const Register reg : failed) {
-      if (!constantIn(reg) && !slots_.contains(reg)) slots_[reg] = selector_.newSlot(code_.registers[reg]);
+      if (!constantIn(reg) && !slots_.contains(reg))
+        slots_[reg] = selector_.newSlot(code_.registers[reg]);
       const std::vector<int> calls = callsWithin(ranges_[reg]);
       double cost = 0;
       for (const int call : calls) cost += (constantIn(reg) ? 1 : 2) * frequencies_[call];
-      isSpilled[reg] = fates_[reg] != Fate::Whole || calls.empty() || cost >= ranges_[reg].uses || returnsTwice_;
-      for (const int call : isSpilled[reg] ? std::vector<int>() : calls) savedAt[call].push_back(reg);
+      isSpilled[reg] =
+          fates_[reg] != Fate::Whole || calls.empty() || cost >= ranges_[reg].uses || returnsTwice_;
+      for (const int call : isSpilled[reg] ? std::vector<int>() : calls)
+        savedAt[call].push_back(reg);
       fates_[reg] = Fate::SavedAroundCalls;
     }
     std::vector<Instruction> out;
@@ -219,15 +250,22 @@ class Allocator {
     for (int at = 0; at < std::ssize(code_.steps); ++at) {
       Instruction& step = code_.steps[at];
       // The results of a call leave their locations first.
-      const bool takesResult = step.op == Op::Copy ? step.registers[1].reg < first_ : step.registers.size() == 2 && step.registers[0].reg == target_.globalPointer;
-      for (const Register reg : takesResult ? std::vector<Register>() : std::exchange(pending, {})) reload(reg, reg, out);
+      const bool takesResult =
+          step.op == Op::Copy
+              ? step.registers[1].reg < first_
+              : step.registers.size() == 2 && step.registers[0].reg == target_.globalPointer;
+      for (const Register reg : takesResult ? std::vector<Register>() : std::exchange(pending, {}))
+        reload(reg, reg, out);
       if (const auto found = savedAt.find(at); found != savedAt.end()) {
         pending = found->second;
         std::vector<Instruction> stores;
         for (const Register reg : pending) save(reg, reg, stores);
-        out.insert(std::find_if(out.rbegin(), out.rend(), [&](const Instruction& each) {
-                     return each.op != Op::Copy || each.registers[0].reg >= first_;
-                   }).base(), stores.begin(), stores.end());
+        out.insert(std::find_if(out.rbegin(), out.rend(),
+                                [&](const Instruction& each) {
+                                  return each.op != Op::Copy || each.registers[0].reg >= first_;
+                                })
+                       .base(),
+                   stores.begin(), stores.end());
       }
       rewrite(std::move(step), isSpilled, out);
     }
@@ -236,7 +274,11 @@ class Allocator {
 
   Quad accessTo(Register spilled, Op op) const {
     const Mode mode = code_.registers[spilled];
-    return {.op = op, .mode = mode, .a = slots_.at(spilled), .detail = bytesOf(mode), .memory = {.object = -1 - 2 * spilled}};
+    return {.op = op,
+            .mode = mode,
+            .a = slots_.at(spilled),
+            .detail = bytesOf(mode),
+            .memory = {.object = -1 - 2 * spilled}};
   }
 
   void reload(Register spilled, Register into, std::vector<Instruction>& out) {
@@ -252,11 +294,13 @@ class Allocator {
     selector_.select(quad, out);
   }
 
-  void rewrite(Instruction step, const std::vector<bool>& isSpilled, std::vector<Instruction>& out) {
+  void rewrite(Instruction step, const std::vector<bool>& isSpilled,
+               std::vector<Instruction>& out) {
     const auto isOut = [&](Register reg) { return reg < std::ssize(isSpilled) && isSpilled[reg]; };
     // What `save` and `reload` wrote for a register that now lives in its slot does nothing.
     for (const Instruction::Use& use : step.registers) {
-      const bool isOwnSlot = (step.op == Op::Load || step.op == Op::Store) && step.memory.object == -1 - 2 * use.reg;
+      const bool isOwnSlot =
+          (step.op == Op::Load || step.op == Op::Store) && step.memory.object == -1 - 2 * use.reg;
       if (isOut(use.reg) && (isOwnSlot || (use.isWritten && constantIn(use.reg)))) return;
     }
     if (step.op == Op::Copy && isOut(step.registers[0].reg) != isOut(step.registers[1].reg)) {
@@ -269,7 +313,8 @@ class Allocator {
     std::set<Register> written;
     for (Instruction::Use& use : step.registers) {
       if (!isOut(use.reg)) continue;
-      if (!standIns.contains(use.reg)) standIns[use.reg] = selector_.newRegister(code_.registers[use.reg]);
+      if (!standIns.contains(use.reg))
+        standIns[use.reg] = selector_.newRegister(code_.registers[use.reg]);
       if (use.isRead) read.insert(use.reg);
       if (use.isWritten) written.insert(use.reg);
       use.reg = standIns[use.reg];

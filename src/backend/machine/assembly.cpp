@@ -17,8 +17,12 @@ constexpr int kLongestLookBack = 8;
 class Writer {
  public:
   Writer(Code& code, const Procedure& procedure, const Target& target, bool fillsDelaySlots)
-      : code_(code), steps_(code.steps), target_(target), fillsDelaySlots_(fillsDelaySlots),
-        frame_{code.name, code.frameBytes, procedure.reservedBytes, {}, false, false, code.hasFramePointer},
+      : code_(code),
+        steps_(code.steps),
+        target_(target),
+        fillsDelaySlots_(fillsDelaySlots),
+        frame_{code.name, code.frameBytes, procedure.reservedBytes, {},
+               false,     false,           code.hasFramePointer},
         places_(code.labels, -1) {
     std::vector<bool> isWritten(target.registerNames.size());
     if (code.hasFramePointer) isWritten[target.framePointer] = true;
@@ -27,9 +31,11 @@ class Writer {
       if (step.isLabel()) places_[step.targets[0]] = at;
       frame_.makesCalls |= step.op == Op::Call;
       step.forEachDefinition([&](Register reg) { isWritten[reg] = true; });
-      step.forEachUse([&](Register reg) { frame_.usesGlobalPointer |= reg == target.globalPointer; });
+      step.forEachUse(
+          [&](Register reg) { frame_.usesGlobalPointer |= reg == target.globalPointer; });
     }
-    std::ranges::copy_if(target.calleeSaved, std::back_inserter(frame_.saved), [&](int reg) { return isWritten[reg]; });
+    std::ranges::copy_if(target.calleeSaved, std::back_inserter(frame_.saved),
+                         [&](int reg) { return isWritten[reg]; });
     epilogue_ = target.epilogue(frame_);
   }
 
@@ -40,15 +46,20 @@ class Writer {
     }
     std::vector<bool> isLoopStart(code_.labels);
     for (int at = 0; at < std::ssize(steps_); ++at) {
-      if (steps_[at].op == Op::Branch && places_[steps_[at].targets[0]] < at) isLoopStart[steps_[at].targets[0]] = true;
+      if (steps_[at].op == Op::Branch && places_[steps_[at].targets[0]] < at)
+        isLoopStart[steps_[at].targets[0]] = true;
     }
     std::string text = target_.prologue(frame_);
     for (int at = 0; at < std::ssize(steps_); ++at) {
       const Instruction& step = steps_[at];
-      if (step.isLabel() && isLoopStart[step.targets[0]] && !target_.isInOrder) text += "\t.p2align 4,,10\n";
+      if (step.isLabel() && isLoopStart[step.targets[0]] && !target_.isInOrder)
+        text += "\t.p2align 4,,10\n";
       // A copy of a short end saves a jump, and lets each computed jump have its own prediction.
-      const Instruction* end = step.op == Op::Jump && slots[at] == "\tnop\n" ? &steps_[startOf(step.targets[0])] : nullptr;
-      const bool isCopied = end && (end->op == Op::JumpTo || (end->op == Op::Return && epilogue_.size() < 160));
+      const Instruction* end = step.op == Op::Jump && slots[at] == "\tnop\n"
+                                   ? &steps_[startOf(step.targets[0])]
+                                   : nullptr;
+      const bool isCopied =
+          end && (end->op == Op::JumpTo || (end->op == Op::Return && epilogue_.size() < 160));
       text += textOf(isCopied ? *end : step);
       if (target_.hasDelaySlots && hasSlot(isCopied ? *end : step)) text += slots[at];
       if (pastFirst_.contains(at)) text += format("{}p{}:\n", code_.prefix, at);
@@ -57,7 +68,9 @@ class Writer {
   }
 
  private:
-  static bool hasSlot(const Instruction& step) { return step.op == Op::Call || (step.endsBlock() && step.op != Op::Return); }
+  static bool hasSlot(const Instruction& step) {
+    return step.op == Op::Call || (step.endsBlock() && step.op != Op::Return);
+  }
 
   int startOf(int label) const {
     int at = places_[label];
@@ -74,39 +87,51 @@ class Writer {
     Instruction& jump = steps_[at];
     // The slot of a call runs before the callee looks at its arguments.
     Instruction needs = jump;
-    std::erase_if(needs.registers, [&](const Instruction::Use& use) { return jump.op == Op::Call && use.bytes == 0; });
-    for (int earlier = at - 1; earlier >= std::max(0, at - kLongestLookBack) && steps_[earlier].op <= Op::Store; --earlier) {
+    std::erase_if(needs.registers, [&](const Instruction::Use& use) {
+      return jump.op == Op::Call && use.bytes == 0;
+    });
+    for (int earlier = at - 1;
+         earlier >= std::max(0, at - kLongestLookBack) && steps_[earlier].op <= Op::Store;
+         --earlier) {
       Instruction& step = steps_[earlier];
       if (!canGoInSlot(step) || pastFirst_.contains(earlier) || dependsOn(needs, step) ||
-          std::any_of(&step + 1, &jump, [&](const Instruction& other) { return dependsOn(other, step); }))
+          std::any_of(&step + 1, &jump,
+                      [&](const Instruction& other) { return dependsOn(other, step); }))
         continue;
       slot = textOf(step);
       step = {};
       return;
     }
     const int first = jump.op == Op::Jump || jump.op == Op::Branch ? startOf(jump.targets[0]) : -1;
-    if (first >= 0 && canGoInSlot(steps_[first]) && (jump.op == Op::Jump || isHarmlessOn(steps_[first], at + 1))) {
+    if (first >= 0 && canGoInSlot(steps_[first]) &&
+        (jump.op == Op::Jump || isHarmlessOn(steps_[first], at + 1))) {
       slot = textOf(steps_[first]);
-      jump.text.replace(jump.text.rfind(code_.prefix), std::string::npos, format("{}p{}", code_.prefix, first));
+      jump.text.replace(jump.text.rfind(code_.prefix), std::string::npos,
+                        format("{}p{}", code_.prefix, first));
       pastFirst_.insert(first);
       return;
     }
     // Or the next instruction, if the other way does not mind it.
     Instruction& next = steps_[std::min<std::size_t>(at + 1, steps_.size() - 1)];
-    if (jump.op == Op::Branch && canGoInSlot(next) && first != at + 1 && isHarmlessOn(next, first)) slot = textOf(next), next = {};
+    if (jump.op == Op::Branch && canGoInSlot(next) && first != at + 1 && isHarmlessOn(next, first))
+      slot = textOf(next), next = {};
   }
 
   /// Whether `step` only sets a register which the code from `start` sets before it reads it.
   bool isHarmlessOn(const Instruction& step, int start) const {
     const auto written = std::ranges::find_if(step.registers, &Instruction::Use::isWritten);
-    if (step.op >= Op::Load || written == step.registers.end() || written->reg >= target_.firstFloat) return false;
+    if (step.op >= Op::Load || written == step.registers.end() ||
+        written->reg >= target_.firstFloat)
+      return false;
     for (int at = start; at < std::min<int>(start + 2 * kLongestLookBack, steps_.size()); ++at) {
       const Instruction& other = original_[at];
       bool isRead = false;
       bool isSet = false;
       other.forEachUse([&](Register reg) { isRead |= reg == written->reg; });
       other.forEachDefinition([&](Register reg) { isSet |= reg == written->reg; });
-      if (isRead || isSet || other.endsBlock()) return !isRead && (isSet || (other.op == Op::Return && contains(target_.allocatable, written->reg)));
+      if (isRead || isSet || other.endsBlock())
+        return !isRead &&
+               (isSet || (other.op == Op::Return && contains(target_.allocatable, written->reg)));
     }
     return false;
   }
@@ -118,9 +143,12 @@ class Writer {
     std::vector<Instruction::Use> registers = step.registers;
     std::erase_if(registers, [](const Instruction::Use& use) { return use.bytes == 0; });
     if (step.op == Op::Copy) {
-      const auto name = [&](int side) { return target_.spell(registers[side].reg, registers[0].bytes); };
+      const auto name = [&](int side) {
+        return target_.spell(registers[side].reg, registers[0].bytes);
+      };
       const bool isFloat = registers[0].reg >= target_.firstFloat;
-      return format(fmt::runtime(target_.copies[isFloat ? (registers[0].bytes == 4 ? 1 : 2) : 0]), name(0), name(1));
+      return format(fmt::runtime(target_.copies[isFloat ? (registers[0].bytes == 4 ? 1 : 2) : 0]),
+                    name(0), name(1));
     }
     std::string text = "\t";
     auto use = registers.begin();
@@ -153,7 +181,8 @@ class Writer {
 
 }  // namespace
 
-std::string assemblyOf(Code& code, const Procedure& procedure, const Target& target, bool fillsDelaySlots) {
+std::string assemblyOf(Code& code, const Procedure& procedure, const Target& target,
+                       bool fillsDelaySlots) {
   return Writer(code, procedure, target, fillsDelaySlots).run();
 }
 

@@ -17,8 +17,8 @@ struct Instruction {
     int bytes;
   };
 
-  /// The operation that it is, as far as passes care: Copy between two registers, Load, Store, Call,
-  /// Label, one that ends a block, Barrier for what must stay in place, or Add for any other.
+  /// The operation that it is, as far as passes care: Copy between two registers, Load, Store,
+  /// Call, Label, one that ends a block, Barrier for what must stay in place, or Add for any other.
   Op op = Op::Add;
   /// Its lines stay together.
   std::string text = {};
@@ -104,7 +104,8 @@ void allocateRegisters(Code& code, Selector& selector, const Target& target, boo
 void schedule(Code& code, const Target& target);
 
 /// With prologue, epilogues and delay slots.
-std::string assemblyOf(Code& code, const Procedure& procedure, const Target& target, bool fillsDelaySlots);
+std::string assemblyOf(Code& code, const Procedure& procedure, const Target& target,
+                       bool fillsDelaySlots);
 
 /// Whether `later` must stay after `earlier`.
 bool dependsOn(const Instruction& later, const Instruction& earlier);

@@ -28,7 +28,9 @@ void scheduleRun(std::span<Instruction> run) {
   std::vector<int> readyAt(size);
   std::vector<Instruction> ordered;
   for (int cycle = 0; ordered.size() < size; ++cycle) {
-    const auto rank = [&](std::size_t at) { return std::pair(std::max(readyAt[at], cycle), -heights[at]); };
+    const auto rank = [&](std::size_t at) {
+      return std::pair(std::max(readyAt[at], cycle), -heights[at]);
+    };
     std::size_t best = size;
     for (std::size_t at = 0; at < size; ++at) {
       if (waitingFor[at] == 0 && (best == size || rank(at) < rank(best))) best = at;
@@ -49,7 +51,9 @@ void scheduleRun(std::span<Instruction> run) {
 bool dependsOn(const Instruction& later, const Instruction& earlier) {
   if (isAccess(later) && isAccess(earlier)) {
     if (later.memory.isVolatile && earlier.memory.isVolatile) return true;
-    if ((later.op == Op::Store || earlier.op == Op::Store) && later.memory.mayOverlap(earlier.memory)) return true;
+    if ((later.op == Op::Store || earlier.op == Op::Store) &&
+        later.memory.mayOverlap(earlier.memory))
+      return true;
   }
   for (const Instruction::Use& one : later.registers) {
     for (const Instruction::Use& other : earlier.registers) {
@@ -63,7 +67,8 @@ void schedule(Code& code, const Target& target) {
   if (!target.isInOrder) return;
   for (auto begin = code.steps.begin(); begin != code.steps.end();) {
     const auto limit = begin + std::min<std::ptrdiff_t>(code.steps.end() - begin, kLongestRun);
-    const auto end = std::find_if(begin, limit, [](const Instruction& step) { return step.op > Op::Store; });
+    const auto end =
+        std::find_if(begin, limit, [](const Instruction& step) { return step.op > Op::Store; });
     scheduleRun({begin, end});
     begin = end == limit ? end : end + 1;
   }

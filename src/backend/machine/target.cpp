@@ -19,7 +19,8 @@ std::vector<int> Target::locationsOf(std::string_view names) const {
 
 bool Target::supports(Op op, Mode mode, int detail) const {
   return std::ranges::any_of(patterns, [&](const Pattern& pattern) {
-    return pattern.op == op && contains(std::string_view(pattern.modes), "ilfdv"[static_cast<int>(mode)]) &&
+    return pattern.op == op &&
+           contains(std::string_view(pattern.modes), "ilfdv"[static_cast<int>(mode)]) &&
            (pattern.detail == 0 || pattern.detail == detail);
   });
 }

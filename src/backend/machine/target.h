@@ -70,8 +70,8 @@ struct Pattern {
 };
 
 // For patterns: the numbers of the Tests, and the sources of a Convert.
-constexpr int kEqual = 0, kNotEqual = 1, kLess = 2, kGreaterEqual = 3, kGreater = 4, kLessEqual = 5, kBelow = 6,
-              kAboveEqual = 7, kAbove = 8, kBelowEqual = 9;
+constexpr int kEqual = 0, kNotEqual = 1, kLess = 2, kGreaterEqual = 3, kGreater = 4, kLessEqual = 5,
+              kBelow = 6, kAboveEqual = 7, kAbove = 8, kBelowEqual = 9;
 constexpr int kFromI32 = 1, kFromI64 = 2, kFromF32 = 3, kFromF64 = 4;
 
 struct Frame {
@@ -133,10 +133,12 @@ struct Target {
   virtual std::string spell(int location, int bytes) const;
 
   /// `fixed` counts the declared parameters of a variadic function, and is -1 for others.
-  virtual Signature signatureOf(const Shape& result, const std::vector<Shape>& arguments, int fixed) const = 0;
+  virtual Signature signatureOf(const Shape& result, const std::vector<Shape>& arguments,
+                                int fixed) const = 0;
   /// Saves what `va_arg` will need of the registers at the Entry, which is the last quadruple.
   virtual Operand saveVariadicRegisters(Emitter& out, const Signature& signature) const = 0;
-  virtual void startList(Emitter& out, const Signature& signature, const Operand& saved, const Operand& list) const = 0;
+  virtual void startList(Emitter& out, const Signature& signature, const Operand& saved,
+                         const Operand& list) const = 0;
   /// Returns the address of the next argument.
   virtual Operand nextArgument(Emitter& out, const Operand& list, const Shape& shape) const = 0;
 
@@ -160,6 +162,8 @@ const Target& x86Target();
 const Target& mipsTarget();
 const Target& alphaTarget();
 
-inline std::int64_t roundedUp(std::int64_t value, std::int64_t unit) { return (value + unit - 1) / unit * unit; }
+inline std::int64_t roundedUp(std::int64_t value, std::int64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
 
 }  // namespace weft::quads

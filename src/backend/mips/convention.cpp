@@ -20,7 +20,8 @@ class Mips : public Target {
     name = "MIPS";
     traits = {Mode::I32, false, false};
     hasDelaySlots = isInOrder = true;
-    for (int number = 0; number < 32; ++number) registerNames.push_back(number == 29 ? "$sp" : format("${}", number));
+    for (int number = 0; number < 32; ++number)
+      registerNames.push_back(number == 29 ? "$sp" : format("${}", number));
     allocatable = locationsOf("$2 $3 $8 $9 $10 $11 $12 $13 $14 $15 $24 $7 $6 $5 $4 $25");
     calleeSaved = locationsOf("$16 $17 $18 $19 $20 $21 $22 $23 $30");
     // Only the even ones, each of which holds a float or a double in either mode of the unit.
@@ -37,19 +38,22 @@ class Mips : public Target {
     tableEntry = "\t.gpword {}\n";
   }
 
-  Signature signatureOf(const Shape& result, const std::vector<Shape>& arguments, int fixed) const override {
+  Signature signatureOf(const Shape& result, const std::vector<Shape>& arguments,
+                        int fixed) const override {
     Signature signature;
     std::int64_t offset = 0;
     const bool isComplex = result.kind == Kind::Complex && result.leaves[0].kind == Kind::Float;
     if (result.kind == Kind::Float || isComplex) {
       for (const Shape::Leaf& leaf : result.leaves)
-        signature.result.pieces.push_back({leaf.offset, floatOf(leaf.bytes), locationOf(leaf.offset == 0 ? "$f0" : "$f2")});
+        signature.result.pieces.push_back(
+            {leaf.offset, floatOf(leaf.bytes), locationOf(leaf.offset == 0 ? "$f0" : "$f2")});
     } else if (result.kind == Kind::Record || result.bytes > 16) {
       signature.result = {.pieces = {{0, Mode::I32, 2}}, .isIndirect = true};
       signature.resultAddress = kFirstArgument;
       offset = 4;
     } else {
-      for (int word = 0; 4 * word < result.bytes; ++word) signature.result.pieces.push_back({4 * word, Mode::I32, 2 + word});
+      for (int word = 0; 4 * word < result.bytes; ++word)
+        signature.result.pieces.push_back({4 * word, Mode::I32, 2 + word});
     }
     bool areAllFloats = offset == 0 && fixed < 0;
     for (const Shape& shape : arguments) {
@@ -58,11 +62,13 @@ class Mips : public Target {
       Passing& passing = signature.arguments.emplace_back();
       std::int64_t done = 0;
       if (areAllFloats) {
-        passing.pieces.push_back({0, floatOf(shape.bytes), locationOf(signature.floats++ == 0 ? "$f12" : "$f14")});
+        passing.pieces.push_back(
+            {0, floatOf(shape.bytes), locationOf(signature.floats++ == 0 ? "$f12" : "$f14")});
         done = shape.bytes;
       }
       for (; done < shape.bytes && offset + done < kBytesInRegisters; done += 4)
-        passing.pieces.push_back({done, Mode::I32, kFirstArgument + static_cast<int>((offset + done) / 4)});
+        passing.pieces.push_back(
+            {done, Mode::I32, kFirstArgument + static_cast<int>((offset + done) / 4)});
       if (done < shape.bytes) passing.stackOffset = offset + done, passing.stackFrom = done;
       offset += roundedUp(shape.bytes, 4);
     }
@@ -78,7 +84,8 @@ class Mips : public Target {
     return area;
   }
 
-  void startList(Emitter& out, const Signature& signature, const Operand& saved, const Operand& list) const override {
+  void startList(Emitter& out, const Signature& signature, const Operand& saved,
+                 const Operand& list) const override {
     out.store(Mode::I32, list, 0, out.plus(saved, 4 * signature.integers));
   }
 
@@ -100,8 +107,10 @@ class Mips : public Target {
     std::string text = format("\t.p2align 2\n\t.ent {0}\n{0}:\n", frame.name);
     if (frame.usesGlobalPointer) text += "\t.cpload $25\n";
     if (size > 0) text += format("\taddu $sp, $sp, {}\n", -size);
-    if (frame.makesCalls) text += format("\tsw $31, {}($sp)\n\tsw $28, {}($sp)\n", size - 4, size - 8);
-    return text + transfers(frame, "sw", "sdc1") + (frame.hasFramePointer ? "\tmove $30, $sp\n" : "");
+    if (frame.makesCalls)
+      text += format("\tsw $31, {}($sp)\n\tsw $28, {}($sp)\n", size - 4, size - 8);
+    return text + transfers(frame, "sw", "sdc1") +
+           (frame.hasFramePointer ? "\tmove $30, $sp\n" : "");
   }
 
   std::string epilogue(const Frame& frame) const override {
@@ -113,15 +122,19 @@ class Mips : public Target {
     return text + (size > INT16_MAX ? release + "\tjr $31\n\tnop\n" : "\tjr $31\n" + release);
   }
 
-  std::string functionEnd(const Frame& frame) const override { return format("\t.end {0}\n\t.size {0}, .-{0}\n", frame.name); }
+  std::string functionEnd(const Frame& frame) const override {
+    return format("\t.end {0}\n\t.size {0}, .-{0}\n", frame.name);
+  }
 
  private:
   std::string transfers(const Frame& frame, const char* word, const char* real) const {
     std::string text;
     std::int64_t offset = roundedUp(frame.lowBytes, 8);
     // The doubles come last in the list, and go first for their alignment.
-    for (auto reg = frame.saved.rbegin(); reg != frame.saved.rend(); offset += *reg++ < firstFloat ? 4 : 8)
-      text += format("\t{} {}, {}($sp)\n", *reg < firstFloat ? word : real, registerNames[*reg], offset);
+    for (auto reg = frame.saved.rbegin(); reg != frame.saved.rend();
+         offset += *reg++ < firstFloat ? 4 : 8)
+      text += format("\t{} {}, {}($sp)\n", *reg < firstFloat ? word : real, registerNames[*reg],
+                     offset);
     return text;
   }
 };

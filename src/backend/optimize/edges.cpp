@@ -5,13 +5,16 @@
 namespace weft::quads {
 
 bool Insertions::canTake(int from, int to) const {
-  return procedure_.steps[graph_.blocks[from].end - 1].op != Op::JumpTo || graph_.blocks[to].predecessors.size() == 1;
+  return procedure_.steps[graph_.blocks[from].end - 1].op != Op::JumpTo ||
+         graph_.blocks[to].predecessors.size() == 1;
 }
 
 void Insertions::finish() {
   std::vector<Quad>& steps = procedure_.steps;
   std::vector<Quad> detours;
-  const auto append = [](std::vector<Quad>& list, const std::vector<Quad>& added) { list.insert(list.end(), added.begin(), added.end()); };
+  const auto append = [](std::vector<Quad>& list, const std::vector<Quad>& added) {
+    list.insert(list.end(), added.begin(), added.end());
+  };
   for (const auto& [edge, added] : onEdges_) {
     const flow::Graph::Block& from = graph_.blocks[edge.first];
     const flow::Graph::Block& to = graph_.blocks[edge.second];
@@ -26,7 +29,9 @@ void Insertions::finish() {
     const int detour = procedure_.newLabel();
     bool isTaken = false;
     for (int& label : last.endsBlock() ? std::span(last.targets) : std::span<int>()) {
-      if (std::none_of(&steps[to.begin], &steps[start], [&](const Quad& each) { return each.targets[0] == label; })) continue;
+      if (std::none_of(&steps[to.begin], &steps[start],
+                       [&](const Quad& each) { return each.targets[0] == label; }))
+        continue;
       label = detour;
       isTaken = true;
     }

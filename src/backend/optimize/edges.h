@@ -10,7 +10,8 @@ namespace weft::quads {
 /// Collects new quadruples for places in a procedure, and then puts them all in at once.
 class Insertions {
  public:
-  Insertions(Procedure& procedure, const flow::Graph& graph) : procedure_(procedure), graph_(graph) {}
+  Insertions(Procedure& procedure, const flow::Graph& graph)
+      : procedure_(procedure), graph_(graph) {}
 
   /// A jump to a computed address has no room on its edges.
   bool canTake(int from, int to) const;

@@ -16,12 +16,17 @@ Computations expressionsOf(const Procedure& procedure, const flow::Graph& graph)
   const flow::SharedRegisters shared(procedure, graph);
   std::vector<bool> isInLoop(procedure.steps.size());
   for (const flow::Graph::Loop& loop : graph.loops()) {
-    for (const int block : loop.blocks) std::fill(isInLoop.begin() + graph.blocks[block].begin, isInLoop.begin() + graph.blocks[block].end, true);
+    for (const int block : loop.blocks)
+      std::fill(isInLoop.begin() + graph.blocks[block].begin,
+                isInLoop.begin() + graph.blocks[block].end, true);
   }
   const Computations all(procedure, false, [&](int at) {
     const Quad& quad = procedure.steps[at];
     // Outside loops, a constant or an address is cheaper to make again than to keep.
-    bool isChosen = quad.isPure() && (quad.op != Op::Copy || (isInLoop[at] && (quad.a.kind == Operand::Kind::Symbol || (quad.a.isConstant() && !isInteger(quad.mode)))));
+    bool isChosen =
+        quad.isPure() &&
+        (quad.op != Op::Copy || (isInLoop[at] && (quad.a.kind == Operand::Kind::Symbol ||
+                                                  (quad.a.isConstant() && !isInteger(quad.mode)))));
     quad.forEachUse([&](Register reg) { isChosen &= shared.numbers[reg] >= 0; });
     return isChosen;
   });
@@ -41,7 +46,9 @@ int insertLate(Procedure& procedure, const flow::Graph& graph, Computations& exp
   // What could still be put on the edge, with no path computing it more often.
   const auto later = [&](int from, int to) {
     const flow::Effect& effect = anticipated.effectOf(from);
-    return (anticipated.before(to) - available.after(from) - (anticipated.after(from) - effect.killed)) | (postponed[from] - effect.generated);
+    return (anticipated.before(to) - available.after(from) -
+            (anticipated.after(from) - effect.killed)) |
+           (postponed[from] - effect.generated);
   };
   for (bool isChanged = true; std::exchange(isChanged, false);) {
     for (const int from : graph.order) {
@@ -59,7 +66,8 @@ int insertLate(Procedure& procedure, const flow::Graph& graph, Computations& exp
   for (const int from : graph.order) {
     for (const int to : graph.blocks[from].successors) {
       // A block of its own on a back edge would cost a jump each time round.
-      const bool isBack = to <= from && graph.blocks[from].successors.size() > 1 && graph.blocks[to].predecessors.size() > 1 && counts[to] > 2 * counts[0];
+      const bool isBack = to <= from && graph.blocks[from].successors.size() > 1 &&
+                          graph.blocks[to].predecessors.size() > 1 && counts[to] > 2 * counts[0];
       if (!insertions.canTake(from, to) || isBack) barred |= later(from, to) - postponed[to];
     }
   }
@@ -78,23 +86,30 @@ int insertLate(Procedure& procedure, const flow::Graph& graph, Computations& exp
   return count;
 }
 
-int removeFullRedundancies(Procedure& procedure, const flow::Graph& graph, Computations& expressions) {
+int removeFullRedundancies(Procedure& procedure, const flow::Graph& graph,
+                           Computations& expressions) {
   std::vector<Register> holders(expressions.size(), kNone);
   std::vector<bool> isRedundant(procedure.steps.size());
   int count = 0;
-  AvailableExpressions(procedure, graph, expressions).visit([&](const Quad& quad, int at, const Bits& facts) {
-    const int fact = expressions.at(at);
-    if (fact < 0 || !facts.has(fact)) return;
-    isRedundant[at] = true;
-    ++count;
-    if (holders[fact] == kNone) holders[fact] = procedure.newRegister(procedure.registers[quad.result].mode);
-  });
+  AvailableExpressions(procedure, graph, expressions)
+      .visit([&](const Quad& quad, int at, const Bits& facts) {
+        const int fact = expressions.at(at);
+        if (fact < 0 || !facts.has(fact)) return;
+        isRedundant[at] = true;
+        ++count;
+        if (holders[fact] == kNone)
+          holders[fact] = procedure.newRegister(procedure.registers[quad.result].mode);
+      });
   Insertions insertions(procedure, graph);
   for (int at = 0; at < std::ssize(procedure.steps); ++at) {
     const Register holder = expressions.at(at) < 0 ? kNone : holders[expressions.at(at)];
     if (holder == kNone) continue;
     Quad& quad = procedure.steps[at];
-    const Quad copy{.op = Op::Copy, .mode = procedure.registers[holder].mode, .result = quad.result, .a = Operand::of(holder), .line = quad.line};
+    const Quad copy{.op = Op::Copy,
+                    .mode = procedure.registers[holder].mode,
+                    .result = quad.result,
+                    .a = Operand::of(holder),
+                    .line = quad.line};
     if (isRedundant[at]) quad = copy;
     if (!isRedundant[at]) quad.result = holder, insertions.after(at, copy);
   }
@@ -111,9 +126,13 @@ int eliminatePartialRedundancies(Procedure& procedure) {
   if (insertLate(procedure, graph, expressions) > 0) {
     // What left a loop still counts as one of its expressions.
     std::set<decltype(keyOf({}))> keys;
-    for (std::size_t fact = 0; fact < expressions.size(); ++fact) keys.insert(keyOf(expressions[static_cast<int>(fact)]));
+    for (std::size_t fact = 0; fact < expressions.size(); ++fact)
+      keys.insert(keyOf(expressions[static_cast<int>(fact)]));
     graph = flow::Graph(procedure);
-    expressions = {procedure, false, [&](int at) { return procedure.steps[at].isPure() && keys.contains(keyOf(procedure.steps[at])); }};
+    expressions = {procedure, false, [&](int at) {
+                     return procedure.steps[at].isPure() &&
+                            keys.contains(keyOf(procedure.steps[at]));
+                   }};
   }
   return removeFullRedundancies(procedure, graph, expressions);
 }

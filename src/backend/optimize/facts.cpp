@@ -7,13 +7,15 @@ bool mayChange(const Quad& quad, const Memory& memory) {
   return (quad.op == Op::Call || quad.op == Op::Barrier) && memory.object >= 0;
 }
 
-Computations::Computations(const Procedure& procedure, bool areCopies, const std::function<bool(int)>& isChosen)
+Computations::Computations(const Procedure& procedure, bool areCopies,
+                           const std::function<bool(int)>& isChosen)
     : facts_(procedure.steps.size(), -1), byRegister_(procedure.registers.size() + 1) {
   std::map<std::pair<Register, decltype(keyOf({}))>, int> numbers;
   for (int at = 0; at < std::ssize(procedure.steps); ++at) {
     if (!isChosen(at)) continue;
     const Quad& quad = procedure.steps[at];
-    const auto [entry, isNew] = numbers.try_emplace({areCopies ? quad.result : kNone, keyOf(quad)}, size());
+    const auto [entry, isNew] =
+        numbers.try_emplace({areCopies ? quad.result : kNone, keyOf(quad)}, size());
     facts_[at] = entry->second;
     if (!isNew) {
       examples_[entry->second].isExact &= quad.isExact;
@@ -31,16 +33,18 @@ const flow::Bits* Computations::changedBy(const Quad& quad) {
   for (std::size_t fact = 0; isNew && fact < size(); ++fact) {
     const Quad& each = examples_[fact];
     // A call may not return, or may change the rounding mode.
-    const bool isFragile = (each.op >= Op::Divide && each.op <= Op::RemainderUnsigned) || each.op == Op::Convert ||
-                           (!isInteger(each.mode) && each.op != Op::Copy);
-    if (each.op == Op::Load ? mayChange(quad, each.memory) : isFragile && quad.op != Op::Store) entry->second.add(fact);
+    const bool isFragile = (each.op >= Op::Divide && each.op <= Op::RemainderUnsigned) ||
+                           each.op == Op::Convert || (!isInteger(each.mode) && each.op != Op::Copy);
+    if (each.op == Op::Load ? mayChange(quad, each.memory) : isFragile && quad.op != Op::Store)
+      entry->second.add(fact);
   }
   return &entry->second;
 }
 
 std::vector<int> definitionCounts(const Procedure& procedure) {
   std::vector<int> counts(procedure.registers.size());
-  for (const Quad& quad : procedure.steps) quad.forEachDefinition([&](Register reg) { ++counts[reg]; });
+  for (const Quad& quad : procedure.steps)
+    quad.forEachDefinition([&](Register reg) { ++counts[reg]; });
   return counts;
 }
 

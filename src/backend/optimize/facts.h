@@ -11,7 +11,8 @@ namespace weft::quads {
 
 /// Equal for quadruples that compute the same from the same operands.
 inline auto keyOf(const Quad& quad) {
-  return std::tuple(quad.op, quad.mode, quad.a, quad.b, quad.detail, quad.test, quad.offset, quad.memory);
+  return std::tuple(quad.op, quad.mode, quad.a, quad.b, quad.detail, quad.test, quad.offset,
+                    quad.memory);
 }
 
 /// Whether `quad` may change what a Load with `memory` reads.
@@ -19,8 +20,10 @@ bool mayChange(const Quad& quad, const Memory& memory);
 
 class Computations {
  public:
-  /// Numbers the quadruples that pass `isChosen`. With `areCopies`, the result is part of each fact.
-  Computations(const Procedure& procedure, bool areCopies, const std::function<bool(int)>& isChosen);
+  /// Numbers the quadruples that pass `isChosen`. With `areCopies`, the result is part of each
+  /// fact.
+  Computations(const Procedure& procedure, bool areCopies,
+               const std::function<bool(int)>& isChosen);
 
   std::size_t size() const { return examples_.size(); }
   const Quad& operator[](int fact) const { return examples_[fact]; }

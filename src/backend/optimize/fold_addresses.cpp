@@ -16,17 +16,23 @@ int foldAddresses(Procedure& procedure, const Traits& traits) {
   for (int at = 0; at < std::ssize(steps); ++at) {
     Quad& quad = steps[at];
     if (quad.isLabel()) start = at;
-    for (int side = 0; side < 2 && quad.op == Op::Add && isInteger(quad.mode) && traits.hasScaledAdd && !quad.b.isConstant(); ++side) {
+    for (int side = 0; side < 2 && quad.op == Op::Add && isInteger(quad.mode) &&
+                       traits.hasScaledAdd && !quad.b.isConstant();
+         ++side) {
       std::swap(quad.a, quad.b);
       const Quad* shift = definitionOf(quad.b, Op::ShiftLeft);
-      if (!shift || !shift->b.isConstant() || shift->b.value > 3 || shift->b.value < (traits.hasRichAddresses ? 1 : 2) || !shift->a.isRegister()) continue;
+      if (!shift || !shift->b.isConstant() || shift->b.value > 3 ||
+          shift->b.value < (traits.hasRichAddresses ? 1 : 2) || !shift->a.isRegister())
+        continue;
       quad.op = Op::ScaledAdd, quad.detail = static_cast<int>(shift->b.value), quad.b = shift->a;
       ++changes;
     }
-    if (traits.hasRichAddresses && (quad.op == Op::Load || quad.op == Op::Store || quad.op == Op::Prefetch)) {
+    if (traits.hasRichAddresses &&
+        (quad.op == Op::Load || quad.op == Op::Store || quad.op == Op::Prefetch)) {
       const Quad* sum = definitionOf(quad.a, Op::ScaledAdd);
       if (sum == nullptr) sum = definitionOf(quad.a, Op::Add);
-      if (sum && sum->b.isRegister()) quad.a = sum->a, quad.index = sum->b, quad.scale = sum->detail, ++changes;
+      if (sum && sum->b.isRegister())
+        quad.a = sum->a, quad.index = sum->b, quad.scale = sum->detail, ++changes;
     }
     quad.forEachDefinition([&](Register reg) { assignedAt[reg] = at; });
   }

@@ -11,27 +11,38 @@ constexpr int kLongestLookBack = 60;
 class ValueNumberer {
  public:
   ValueNumberer(Procedure& procedure, const Traits& traits)
-      : steps_(procedure.steps), procedure_(procedure), traits_(traits), assignedAt_(procedure.registers.size(), -1),
+      : steps_(procedure.steps),
+        procedure_(procedure),
+        traits_(traits),
+        assignedAt_(procedure.registers.size(), -1),
         constants_(procedure.registers.size()) {
     const std::vector<int> counts = definitionCounts(procedure);
     for (const Quad& quad : steps_) {
-      if (quad.op == Op::Copy && counts[quad.result] == 1 && !quad.a.isRegister()) constants_[quad.result] = quad;
+      if (quad.op == Op::Copy && counts[quad.result] == 1 && !quad.a.isRegister())
+        constants_[quad.result] = quad;
     }
   }
 
   int run() {
-    const std::function<const Quad*(const Operand&)> definitions = [&](const Operand& operand) { return definitionOf(operand); };
+    const std::function<const Quad*(const Operand&)> definitions = [&](const Operand& operand) {
+      return definitionOf(operand);
+    };
     for (int at = 0; at < std::ssize(steps_); ++at) {
       Quad& quad = steps_[at];
       if (quad.isLabel()) start_ = at, computed_.clear();
       quad.forEachOperand([&](Operand& operand) { propagate(operand, quad); });
       while (simplify(quad, traits_, definitions)) ++changes_;
       if (quad.op == Op::Load && quad.isPure()) reuseMemory(at);
-      if (quad.isPure() && quad.op != Op::Load && (quad.op != Op::Copy || !isCheap(quad))) reuseResult(at);
+      if (quad.isPure() && quad.op != Op::Load && (quad.op != Op::Copy || !isCheap(quad)))
+        reuseResult(at);
       if (quad.op == Op::Copy && quad.a == Operand::of(quad.result)) quad = {}, ++changes_;
-      // Floating-point results depend on the rounding mode, and addresses are cheaper to make than to keep.
+      // Floating-point results depend on the rounding mode, and addresses are cheaper to make than
+      // to keep.
       if (quad.op == Op::Call)
-        std::erase_if(computed_, [&](const auto& entry) { return !isInteger(steps_[entry.second].mode) || steps_[entry.second].op == Op::Convert || steps_[entry.second].op == Op::Copy; });
+        std::erase_if(computed_, [&](const auto& entry) {
+          return !isInteger(steps_[entry.second].mode) || steps_[entry.second].op == Op::Convert ||
+                 steps_[entry.second].op == Op::Copy;
+        });
       quad.forEachDefinition([&](Register reg) { assignedAt_[reg] = at; });
     }
     procedure_.compact();
@@ -40,7 +51,8 @@ class ValueNumberer {
 
  private:
   static bool isCheap(const Quad& copy) {
-    return copy.a.isRegister() || (isInteger(copy.mode) && (copy.a.isConstant() || copy.a.kind == Operand::Kind::Frame));
+    return copy.a.isRegister() ||
+           (isInteger(copy.mode) && (copy.a.isConstant() || copy.a.kind == Operand::Kind::Frame));
   }
 
   bool areOperandsIntact(int at) const {
@@ -53,20 +65,29 @@ class ValueNumberer {
     if (!operand.isRegister()) return nullptr;
     if (constants_[operand.id].op == Op::Copy) return &constants_[operand.id];
     const int at = assignedAt_[operand.id];
-    return at > start_ && steps_[at].op <= Op::Load && areOperandsIntact(at) ? &steps_[at] : nullptr;
+    return at > start_ && steps_[at].op <= Op::Load && areOperandsIntact(at) ? &steps_[at]
+                                                                             : nullptr;
   }
 
   void propagate(Operand& operand, const Quad& user) {
     const Quad* copy = definitionOf(operand);
     if (copy == nullptr || copy->op != Op::Copy) return;
-    const bool isSymbol = copy->a.kind == Operand::Kind::Symbol && &operand == &user.a && !procedure_.symbols[copy->a.id].isThreadLocal;
-    const bool takesSymbol = isSymbol && (user.op == Op::Call ? copy->a.value == 0 : (user.op == Op::Load || user.op == Op::Store) && traits_.hasRichAddresses &&
-                                                                      procedure_.symbols[copy->a.id].bindsLocally);
+    const bool isSymbol = copy->a.kind == Operand::Kind::Symbol && &operand == &user.a &&
+                          !procedure_.symbols[copy->a.id].isThreadLocal;
+    const bool takesSymbol =
+        isSymbol && (user.op == Op::Call ? copy->a.value == 0
+                                         : (user.op == Op::Load || user.op == Op::Store) &&
+                                               traits_.hasRichAddresses &&
+                                               procedure_.symbols[copy->a.id].bindsLocally);
     if (isCheap(*copy) || takesSymbol) operand = copy->a, ++changes_;
   }
 
   void becomeCopy(Quad& quad, const Operand& value) {
-    quad = {.op = Op::Copy, .mode = procedure_.registers[quad.result].mode, .result = quad.result, .a = value, .line = quad.line};
+    quad = {.op = Op::Copy,
+            .mode = procedure_.registers[quad.result].mode,
+            .result = quad.result,
+            .a = value,
+            .line = quad.line};
     ++changes_;
   }
 
@@ -85,19 +106,26 @@ class ValueNumberer {
     const auto startOf = [](const Quad& access) { return access.offset + access.a.value; };
     for (int earlier = at - 1; earlier > std::max(start_, at - kLongestLookBack); --earlier) {
       const Quad& other = steps_[earlier];
-      const bool hasSameBase = (other.op == Op::Load || other.op == Op::Store) && other.a.kind == load.a.kind && other.a.id == load.a.id &&
+      const bool hasSameBase = (other.op == Op::Load || other.op == Op::Store) &&
+                               other.a.kind == load.a.kind && other.a.id == load.a.id &&
                                (!load.a.isRegister() || assignedAt_[load.a.id] < earlier);
-      const bool isSame = hasSameBase && startOf(other) == startOf(load) && other.mode == load.mode && !other.memory.isVolatile;
-      if (isSame && other.op == Op::Load && other.detail == load.detail && assignedAt_[other.result] == earlier)
+      const bool isSame = hasSameBase && startOf(other) == startOf(load) &&
+                          other.mode == load.mode && !other.memory.isVolatile;
+      if (isSame && other.op == Op::Load && other.detail == load.detail &&
+          assignedAt_[other.result] == earlier)
         return becomeCopy(load, Operand::of(other.result));
-      if (isSame && other.op == Op::Store && other.detail == std::abs(load.detail) && areOperandsIntact(earlier)) {
+      if (isSame && other.op == Op::Store && other.detail == std::abs(load.detail) &&
+          areOperandsIntact(earlier)) {
         const int detail = load.detail;
         becomeCopy(load, other.b);
         if (other.detail < bytesOf(other.mode)) load.op = Op::Extend, load.detail = detail;
         return;
       }
-      const bool isApart = hasSameBase && (startOf(other) + std::abs(other.detail) <= startOf(load) || startOf(load) + std::abs(load.detail) <= startOf(other));
-      if (!isApart && (mayChange(other, load.memory) || (hasSameBase && other.op == Op::Store))) return;
+      const bool isApart =
+          hasSameBase && (startOf(other) + std::abs(other.detail) <= startOf(load) ||
+                          startOf(load) + std::abs(load.detail) <= startOf(other));
+      if (!isApart && (mayChange(other, load.memory) || (hasSameBase && other.op == Op::Store)))
+        return;
     }
   }
 
@@ -114,6 +142,8 @@ class ValueNumberer {
 
 }  // namespace
 
-int numberValues(Procedure& procedure, const Traits& traits) { return ValueNumberer(procedure, traits).run(); }
+int numberValues(Procedure& procedure, const Traits& traits) {
+  return ValueNumberer(procedure, traits).run();
+}
 
 }  // namespace weft::quads

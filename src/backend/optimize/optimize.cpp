@@ -23,7 +23,10 @@ void optimize(Procedure& procedure, const Traits& traits, const Observer& observ
   did("division by constants", replaceDivisions(procedure, traits));
   // Each round can move the expressions that the last one's results are operands of.
   constexpr int kMostMotions = 4;
-  for (int round = 0; round < kMostMotions && did("partial redundancy elimination", eliminatePartialRedundancies(procedure)); ++round) tidy();
+  for (int round = 0; round < kMostMotions && did("partial redundancy elimination",
+                                                  eliminatePartialRedundancies(procedure));
+       ++round)
+    tidy();
   if (did("strength reduction", reduceStrength(procedure, traits))) tidy();
   if (did("block placement", sinkColdBlocks(procedure))) simplifyControl(procedure);
 }

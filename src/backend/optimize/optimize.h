@@ -18,7 +18,8 @@ struct Traits {
 
 /// Evaluates `quad` or makes it simpler, given `definitionOf`, which returns null or the quadruple
 /// that computed an operand from registers that still have those values.
-bool simplify(Quad& quad, const Traits& traits, const std::function<const Quad*(const Operand&)>& definitionOf);
+bool simplify(Quad& quad, const Traits& traits,
+              const std::function<const Quad*(const Operand&)>& definitionOf);
 
 /// Within runs of blocks: folds constants, and reuses values that are computed, loaded or stored.
 int numberValues(Procedure& procedure, const Traits& traits);

@@ -22,7 +22,8 @@ std::vector<int> placesOfLabels(const Procedure& procedure) {
 }
 
 void invert(Quad& branch) {
-  isInteger(branch.mode) ? void(branch.test = opposite(branch.test)) : void(branch.isNegated = !branch.isNegated);
+  isInteger(branch.mode) ? void(branch.test = opposite(branch.test))
+                         : void(branch.isNegated = !branch.isNegated);
   branch.likelihood = -branch.likelihood;
 }
 
@@ -36,10 +37,13 @@ int threadKnownTests(Procedure& procedure) {
   for (std::size_t at = 0; at + 1 < steps.size(); ++at) {
     const Quad& copy = steps[at];
     const Quad& next = steps[at + 1];
-    if (copy.op != Op::Copy || !copy.a.isConstant() || (next.op != Op::Jump && !next.isLabel())) continue;
+    if (copy.op != Op::Copy || !copy.a.isConstant() || (next.op != Op::Jump && !next.isLabel()))
+      continue;
     const int place = places[next.targets[0]];
     Quad test = steps[place];
-    if (test.op != Op::Branch || test.a != Operand::of(copy.result) || !test.b.isConstant() || !isInteger(test.mode)) continue;
+    if (test.op != Op::Branch || test.a != Operand::of(copy.result) || !test.b.isConstant() ||
+        !isInteger(test.mode))
+      continue;
     test.a = copy.a;
     simplify(test, {}, [](const Operand&) { return nullptr; });
     if (test.op != Op::Jump && labelAfter[place] < 0) labelAfter[place] = procedure.newLabel();
@@ -61,12 +65,15 @@ int shortenJumps(Procedure& procedure) {
   std::vector<Quad>& steps = procedure.steps;
   int changes = 0;
   for (Quad& quad : steps) {
-    for (int& label : quad.op >= Op::Branch && quad.op <= Op::Table ? std::span(quad.targets) : std::span<int>()) {
-      for (int hops = 0; hops < kMostHops && steps[places[label]].op == Op::Jump; ++hops) label = steps[places[label]].targets[0];
+    for (int& label : quad.op >= Op::Branch && quad.op <= Op::Table ? std::span(quad.targets)
+                                                                    : std::span<int>()) {
+      for (int hops = 0; hops < kMostHops && steps[places[label]].op == Op::Jump; ++hops)
+        label = steps[places[label]].targets[0];
     }
   }
   const auto leadsPast = [&](const Quad& jump, std::size_t at) {
-    return at + 1 < steps.size() && steps[at + 1].isLabel() && places[steps[at + 1].targets[0]] == places[jump.targets[0]];
+    return at + 1 < steps.size() && steps[at + 1].isLabel() &&
+           places[steps[at + 1].targets[0]] == places[jump.targets[0]];
   };
   for (std::size_t at = 0; at + 1 < steps.size(); ++at) {
     Quad& quad = steps[at];
@@ -89,11 +96,14 @@ int removeUnreached(Procedure& procedure) {
   std::vector<int> order = graph.order;
   std::ranges::sort(order);
   for (const int block : order) {
-    std::move(procedure.steps.begin() + graph.blocks[block].begin, procedure.steps.begin() + graph.blocks[block].end, std::back_inserter(reached));
-    for (const int label : reached.back().endsBlock() ? reached.back().targets : std::vector<int>()) isUsed[label] = true;
+    std::move(procedure.steps.begin() + graph.blocks[block].begin,
+              procedure.steps.begin() + graph.blocks[block].end, std::back_inserter(reached));
+    for (const int label : reached.back().endsBlock() ? reached.back().targets : std::vector<int>())
+      isUsed[label] = true;
   }
   const bool isSmaller = reached.size() < procedure.steps.size();
-  std::erase_if(reached, [&](const Quad& quad) { return quad.isLabel() && !isUsed[quad.targets[0]]; });
+  std::erase_if(reached,
+                [&](const Quad& quad) { return quad.isLabel() && !isUsed[quad.targets[0]]; });
   procedure.steps = std::move(reached);
   return isSmaller ? 1 : 0;
 }
@@ -102,7 +112,8 @@ int removeUnreached(Procedure& procedure) {
 
 int simplifyControl(Procedure& procedure) {
   int changes = threadKnownTests(procedure);
-  for (int round = 0; round < 2; ++round) changes += shortenJumps(procedure), changes += removeUnreached(procedure);
+  for (int round = 0; round < 2; ++round)
+    changes += shortenJumps(procedure), changes += removeUnreached(procedure);
   return changes;
 }
 
@@ -113,13 +124,18 @@ int sinkColdBlocks(Procedure& procedure) {
   for (const int at : graph.order) {
     const flow::Graph::Block& block = graph.blocks[at];
     for (const int next : block.successors)
-      isWarm[next] = isWarm[next] || (isWarm[at] && (block.likelihood == 0 || (next == block.successors[0]) == (block.likelihood > 0)));
+      isWarm[next] =
+          isWarm[next] || (isWarm[at] && (block.likelihood == 0 ||
+                                          (next == block.successors[0]) == (block.likelihood > 0)));
   }
   std::array<std::vector<Quad>, 2> parts;
   for (std::size_t at = 0; at < graph.blocks.size(); ++at) {
     std::vector<Quad>& part = parts[isWarm[at] ? 0 : 1];
-    std::copy(procedure.steps.begin() + graph.blocks[at].begin, procedure.steps.begin() + graph.blocks[at].end, std::back_inserter(part));
-    if (at + 1 == graph.blocks.size() || isWarm[at] == isWarm[at + 1] || !part.back().fallsThrough()) continue;
+    std::copy(procedure.steps.begin() + graph.blocks[at].begin,
+              procedure.steps.begin() + graph.blocks[at].end, std::back_inserter(part));
+    if (at + 1 == graph.blocks.size() || isWarm[at] == isWarm[at + 1] ||
+        !part.back().fallsThrough())
+      continue;
     const int label = procedure.newLabel();
     part.push_back({.op = Op::Jump, .targets = {label}});
     parts[isWarm[at] ? 1 : 0].push_back({.op = Op::Label, .targets = {label}});

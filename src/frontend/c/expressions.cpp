@@ -317,7 +317,8 @@ Expr* Translator::sizeOfExpression(const clang::UnaryExprOrTypeTraitExpr* source
   const clang::QualType base = context_.getBaseElementType(element);
   const std::int64_t bytes = context_.getTypeSizeInChars(base).getQuantity();
   const Value size = count * sizeOf(type(element));
-  return convert(type(source->getType()), base->isPointerType() && bytes < 8 ? size / (8 / bytes) : size);
+  return convert(type(source->getType()),
+                 base->isPointerType() && bytes < 8 ? size / (8 / bytes) : size);
 }
 
 Expr* Translator::aggregate(const clang::InitListExpr* source) {

@@ -1,6 +1,8 @@
 // A transformation can take away the last use of a name, and then the host would warn of it.
 #pragma once
 
+#include <map>
+
 #include "transform/source/workshop.h"
 
 namespace weft {

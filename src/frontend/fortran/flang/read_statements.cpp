@@ -140,7 +140,8 @@ class BodyReader {
                                [&](Statement& s) { s.terms = {term(*head)}; });
         made.kind = Kind::If;
         made.blocks = {{simple(action)}};
-        made.location.end = std::exchange(made.blocks[0][0].location.end, made.blocks[0][0].location.begin);
+        made.location.end =
+            std::exchange(made.blocks[0][0].location.end, made.blocks[0][0].location.begin);
         return made;
       }
     }

@@ -12,14 +12,19 @@ void foldConstants(Procedure& procedure) {
   std::map<Register, Operand> constants;
   for (Quad& quad : procedure.steps) {
     if (quad.isLabel()) constants.clear();
-    const auto known = [&](const Operand& operand) { return operand.isRegister() && constants.contains(operand.id) ? constants[operand.id] : operand; };
+    const auto known = [&](const Operand& operand) {
+      return operand.isRegister() && constants.contains(operand.id) ? constants[operand.id]
+                                                                    : operand;
+    };
     const Operand a = known(quad.a), b = known(quad.b);
-    if (a.isConstant() && b.isConstant() && quad.mode == Mode::I32 && (quad.op == Op::Multiply || (quad.op == Op::Divide && b.value != 0))) {
+    if (a.isConstant() && b.isConstant() && quad.mode == Mode::I32 &&
+        (quad.op == Op::Multiply || (quad.op == Op::Divide && b.value != 0))) {
       const std::int64_t value = quad.op == Op::Multiply ? a.value * b.value : a.value / b.value;
       quad = {Op::Copy, quad.mode, quad.result, Operand::constant(static_cast<int>(value))};
     }
     quad.forEachDefinition([&](Register changed) { constants.erase(changed); });
-    if (quad.op == Op::Copy && quad.a.isConstant() && isInteger(quad.mode)) constants[quad.result] = quad.a;
+    if (quad.op == Op::Copy && quad.a.isConstant() && isInteger(quad.mode))
+      constants[quad.result] = quad.a;
   }
 }
 
@@ -31,11 +36,16 @@ void reuseValues(Procedure& procedure, bool mindsChanges) {
       if (old.op == quad.op && old.mode == quad.mode && old.a == quad.a && old.b == quad.b)
         quad = {Op::Copy, quad.mode, quad.result, Operand::of(old.result)};
     }
-    const auto reads = [](const Quad& user, Register reg) { return user.a == Operand::of(reg) || user.b == Operand::of(reg); };
+    const auto reads = [](const Quad& user, Register reg) {
+      return user.a == Operand::of(reg) || user.b == Operand::of(reg);
+    };
     quad.forEachDefinition([&](Register changed) {
-      std::erase_if(available, [&](const Quad& old) { return mindsChanges && (old.result == changed || reads(old, changed)); });
+      std::erase_if(available, [&](const Quad& old) {
+        return mindsChanges && (old.result == changed || reads(old, changed));
+      });
     });
-    if (quad.op >= Op::Add && quad.op <= Op::Maximum && !reads(quad, quad.result)) available.push_back(quad);
+    if (quad.op >= Op::Add && quad.op <= Op::Maximum && !reads(quad, quad.result))
+      available.push_back(quad);
   }
 }
 
