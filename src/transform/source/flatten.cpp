@@ -26,6 +26,8 @@ class Flattener {
   int run() {
     int count = 0;
     for (Stmt* stmt : collect<Stmt>(scope_)) {
+      // One in a statement expression is gone once the value around it has become an assignment.
+      if (!isWithin(stmt, top_)) continue;
       if (is<Declare, DeclareType>(stmt) && stmt->parent() != top_ && !findNote(stmt, kJoinedNote))
         count += move(stmt) ? 1 : 0;
     }
