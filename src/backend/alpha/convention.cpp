@@ -26,8 +26,9 @@ bool isLong(const Shape& shape) {
          (shape.kind == Kind::Complex || shape.leaves.size() == 1);
 }
 
-/// Among variadic arguments, a record that is just a float goes by address.
+/// Among variadic arguments, a struct that is just a float goes by address. No union does.
 bool isPassedByAddress(const Shape& shape, bool isVariadic) {
+  if (!shape.leaves.empty() && shape.leaves[0].isInUnion) return false;
   const bool isSingle = !shape.leaves.empty() && shape.leaves[0].kind == Kind::Float &&
                         shape.leaves[0].bytes == 4 &&
                         (shape.kind == Kind::Complex || shape.bytes == 4);

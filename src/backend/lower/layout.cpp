@@ -30,6 +30,7 @@ void addLeaves(const Module& module, const Type* type, std::int64_t offset,
   const Type* part = is<ComplexType>(type) ? as<ComplexType>(type)->element()
                      : is<ArrayType>(type) ? elementOf(type)
                                            : nullptr;
+  const std::size_t first = out.size();
   for (std::int64_t at = 0; part && at < module.bytesOf(type); at += module.bytesOf(part))
     addLeaves(module, part, offset + at, out);
   for (const Field* field :
@@ -39,6 +40,9 @@ void addLeaves(const Module& module, const Type* type, std::int64_t offset,
     for (std::int64_t bit = field->bitOffset(); bit < field->bitOffset() + field->bitWidth();
          bit += 8 - bit % 8)
       out.push_back({offset + bit / 8, 1, Kind::Integer});
+  }
+  if (is<RecordType>(type) && as<RecordType>(type)->record()->isUnion()) {
+    for (std::size_t at = first; at < out.size(); ++at) out[at].isInUnion = true;
   }
   if (!part && !is<RecordType, VoidType>(type))
     out.push_back({offset, module.bytesOf(type), kindOf(type)});

@@ -16,6 +16,7 @@ struct Shape {
     std::int64_t offset;
     std::int64_t bytes;
     Kind kind;
+    bool isInUnion = false;
   };
 
   Kind kind;
