@@ -47,7 +47,7 @@ foreach(target x86_64 mipsel alpha)
   endif()
   weft_comparison(native-${target} ${cross} --csmith 1:12 --random 0:8 --flags=-O2 --gcc-flags=-O0 --timeout 1
                   --weft-flags=--weft-backend=native)
-  add_test(NAME signatures-${target} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/signatures.py 0:10 --target ${triple})
+  add_test(NAME signatures-${target} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/signatures.py 0:45 --target ${triple})
   set_tests_properties(signatures-${target} PROPERTIES ENVIRONMENT WEFT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
 

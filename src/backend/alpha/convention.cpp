@@ -21,18 +21,14 @@ Mode modeOf(const Shape::Leaf& leaf) {
                                   : Mode::I64;
 }
 
-bool isLong(const Shape& shape) {
-  return !shape.leaves.empty() && shape.leaves[0].kind == Kind::LongDouble &&
-         (shape.kind == Kind::Complex || shape.leaves.size() == 1);
-}
-
-/// Among variadic arguments, a struct that is just a float goes by address. No union does.
+/// A long double goes by address, and among variadic arguments a float does. So do their complex
+/// forms, and structs that hold nothing else.
 bool isPassedByAddress(const Shape& shape, bool isVariadic) {
-  if (!shape.leaves.empty() && shape.leaves[0].isInUnion) return false;
-  const bool isSingle = !shape.leaves.empty() && shape.leaves[0].kind == Kind::Float &&
-                        shape.leaves[0].bytes == 4 &&
-                        (shape.kind == Kind::Complex || shape.bytes == 4);
-  return isLong(shape) || (isVariadic && isSingle);
+  if (shape.leaves.empty()) return false;
+  const Shape::Leaf& first = shape.leaves[0];
+  if (first.isInUnion || shape.bytes != first.bytes * (first.isInComplex ? 2 : 1)) return false;
+  return first.kind == Kind::LongDouble ||
+         (isVariadic && first.kind == Kind::Float && first.bytes == 4);
 }
 
 class Alpha : public Target {

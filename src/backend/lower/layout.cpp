@@ -41,8 +41,9 @@ void addLeaves(const Module& module, const Type* type, std::int64_t offset,
          bit += 8 - bit % 8)
       out.push_back({offset + bit / 8, 1, Kind::Integer});
   }
-  if (is<RecordType>(type) && as<RecordType>(type)->record()->isUnion()) {
-    for (std::size_t at = first; at < out.size(); ++at) out[at].isInUnion = true;
+  for (std::size_t at = first; at < out.size(); ++at) {
+    out[at].isInUnion |= is<RecordType>(type) && as<RecordType>(type)->record()->isUnion();
+    out[at].isInComplex |= is<ComplexType>(type);
   }
   if (!part && !is<RecordType, VoidType>(type))
     out.push_back({offset, module.bytesOf(type), kindOf(type)});

@@ -17,6 +17,7 @@ struct Shape {
     std::int64_t bytes;
     Kind kind;
     bool isInUnion = false;
+    bool isInComplex = false;
   };
 
   Kind kind;
