@@ -88,9 +88,7 @@ std::string tourOf(Program& program, const std::string& path, const Reading& rea
   program.lowerExtensions();
   const std::string assembly =
       generateAssembly(program.files()->units()[0], host.triple(),
-                       {{file.command.last({"-O"}) != "-O0", host.buildsSharedCode()},
-                        quadPassesIn(plugins),
-                        observe});
+                       {nativeOptionsFor(file.command, host), quadPassesIn(plugins), observe});
   stops.push_back({"Assembly for " + host.triple(), assembly});
 
   const bool isPage =

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "emit/runtime.h"
 #include "ir/queries.h"
 #include "ir/walk.h"
@@ -12,9 +14,11 @@
 #include "transform/lower/plain_storage.h"
 #include "transform/scalar/scalar.h"
 
-#include <ranges>
-
 namespace weft {
+
+NativeOptions nativeOptionsFor(const CommandLine& command, const Host& host) {
+  return {!isOneOf(command.last({"-O"}), {"", "-O0"}), host.buildsSharedCode()};
+}
 
 std::string generateAssembly(Unit* unit, const std::string& triple,
                              const Compilation& compilation) {

@@ -6,6 +6,8 @@
 
 namespace weft {
 
+NativeOptions nativeOptionsFor(const CommandLine& command, const Host& host);
+
 /// Changes the unit: its fast versions are outlined, and its storage is made plain.
 std::string generateAssembly(Unit* unit, const std::string& triple, const Compilation& compilation);
 

@@ -115,10 +115,9 @@ class SourceCompilation {
                   ? ""
                   : "-fno-strict-aliasing");
     if (options_.isNative) {
-      const bool optimizes = !isOneOf(command_.last({"-O"}), {"", "-O0"});
       writeFile(copy_, generateAssembly(
                            unit, host.triple(),
-                           {{optimizes, host.buildsSharedCode()}, quadPassesIn(options_.plugins)}));
+                           {nativeOptionsFor(command_, host), quadPassesIn(options_.plugins)}));
     } else if (options_.printsWholeProgram) {
       writeFile(copy_, generateWholeProgram(unit, true));
     } else if (const GeneratedFiles files = generateForDropIn(unit, report);
@@ -207,9 +206,10 @@ class SourceCompilation {
   }
 
   Outcome assemble() const {
-    const std::string runtime = runtimeLibraryFor(readFile(copy_));
+    const std::string assembly = readFile(copy_);
+    const std::string runtime = runtimeLibraryFor(assembly);
     const fs::path user = workplace_ / (runtime.empty() ? "product" : "user.o");
-    if (stage_ == "-S") writeFile(user, readFile(copy_));
+    if (stage_ == "-S") writeFile(user, assembly);
     Outcome outcome =
         stage_ == "-S"
             ? Outcome()
