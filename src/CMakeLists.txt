@@ -23,6 +23,16 @@ function(embed file literal)
   file(CONFIGURE OUTPUT ${GENERATED}/${literal} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
 endfunction()
 
+# Adds to a layer the node kinds of `path`.schema, which C++ includes as "`path`.nodes.h".
+function(weft_extension layer path)
+  cmake_path(GET path PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${GENERATED}/${folder})
+  set(generated ${GENERATED}/${path}.nodes.h ${GENERATED}/${path}.nodes.cpp)
+  add_custom_command(OUTPUT ${generated} COMMAND weft-schemagen ${CMAKE_CURRENT_SOURCE_DIR}/${path}.schema ${generated}
+                     DEPENDS weft-schemagen ${path}.schema)
+  target_sources(weft_${layer} PRIVATE ${generated})
+endfunction()
+
 weft_layer(support support)
 weft_layer(math math weft_support)
 target_link_libraries(weft_math PRIVATE gmpxx gmp)
@@ -41,6 +51,7 @@ target_sources(weft_ir PRIVATE ${GENERATED}/ir/nodes.cpp)
 
 weft_layer(pass pass weft_ir)
 weft_layer(analysis analysis weft_pass)
+weft_extension(analysis analysis/profile/counts)
 weft_layer(transform transform weft_analysis)
 target_link_libraries(weft_transform PRIVATE isl)
 weft_layer(calculator calculator weft_analysis)
@@ -57,7 +68,7 @@ string(SUBSTRING ${digest} 0 10 digest)
 file(CONFIGURE OUTPUT ${GENERATED}/pass/interface.h
      CONTENT "#pragma once\n#define WEFT_INTERFACE \"${PROJECT_VERSION}+${digest}\"\n")
 install(DIRECTORY support math ir pass analysis transform backend
-        ${GENERATED}/ir ${GENERATED}/pass ${GENERATED}/backend
+        ${GENERATED}/ir ${GENERATED}/pass ${GENERATED}/analysis ${GENERATED}/backend
         DESTINATION include/weft FILES_MATCHING PATTERN *.h PATTERN *.schema
         PATTERN files EXCLUDE PATTERN isl_loops.h EXCLUDE)
 
@@ -87,6 +98,7 @@ target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1
                            WEFT_FLANG_MODULES="${WEFT_LLVM}/include/flang")
 take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranParser FortranCommon
                FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC)
+target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr)
 
 weft_layer(emit emit weft_analysis)
 foreach(part arithmetic environment threads memory openmp)
@@ -107,3 +119,6 @@ add_dependencies(weft_driver weft_frontend_c weft_frontend_fortran)
 weft_layer(commands commands weft_driver weft_calculator)
 target_link_libraries(weft_commands PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 edit)
 target_compile_definitions(weft_commands PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+
+include(cxx.cmake OPTIONAL)
+include(java.cmake OPTIONAL)

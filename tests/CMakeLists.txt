@@ -69,3 +69,6 @@ file(GLOB examples ../examples/*/*.cpp lit/native/Inputs/*.cpp)
 add_library(weft_examples OBJECT ${examples} ${repeat_nodes}.cpp)
 target_include_directories(weft_examples PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft_examples weft_transform)
+
+include(cxx.cmake OPTIONAL)
+include(java.cmake OPTIONAL)

@@ -14,6 +14,7 @@ struct Request {
   std::optional<Words> passes;
   /// Its `output` and `format` serve every subcommand.
   View view;
+  std::string profile;
   bool isTuned = false;
   bool listsPasses = false;
   bool showsTimes = false;

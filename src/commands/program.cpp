@@ -13,9 +13,9 @@ namespace weft {
 
 SourceFile sourceFileFor(const std::string& path, const Reading& reading) {
   const Words recorded = reading.database.empty() ? Words() : recordedFlags(reading.database, path);
-  const bool isC = !isFortran(languageOf(path));
-  return {CommandLine(Words{"-O2"} + recorded + reading.flags, isC ? "gcc" : "gfortran"), path,
-          isC ? "c" : languageOf(path)};
+  const std::string language = languageOf(path).empty() ? "c" : languageOf(path);
+  const char* host = isFortran(language) ? "gfortran" : language == "c" ? "gcc" : "g++";
+  return {CommandLine(Words{"-O2"} + recorded + reading.flags, host), path, language};
 }
 
 void Program::add(const std::string& path, const Reading& reading) {

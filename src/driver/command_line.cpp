@@ -149,6 +149,13 @@ bool CommandLine::takeWeftFlag(const std::string& word) {
     weft.plugins.push_back(fs::absolute(value));
   } else if (word.starts_with("--weft-stats=") && !value.empty()) {
     weft.statisticsFile = fs::absolute(value);
+  } else if (word.starts_with("--weft-profile-generate=") && !value.empty()) {
+    weft.profileToWrite = fs::absolute(value);
+  } else if (word.starts_with("--weft-profile-use=") && !value.empty()) {
+    weft.profileToRead = fs::absolute(value);
+  } else if (word.starts_with("--weft-regions=") &&
+             isOneOf(value, {"demand", "aggressive", "none"})) {
+    weft.regions = value;
   } else if (word == "--weft-explain") {
     weft.explains = true;
   } else if (word == "--weft-strict") {

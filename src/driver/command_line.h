@@ -55,6 +55,10 @@ struct WeftOptions {
   bool keepsLayout = false;
   bool reversesSchedule = false;
   std::string statisticsFile;
+  std::string profileToWrite;
+  std::string profileToRead;
+  /// How regions are formed: "demand", "aggressive" or "none".
+  std::string regions = "demand";
 };
 
 class CommandLine {

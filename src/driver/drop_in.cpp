@@ -27,6 +27,9 @@ constexpr std::string_view kHelp =
   --weft-explain           say what happens to each loop
   --weft-strict            make Weft's own failures errors, where it would fall back on the host
   --weft-stats=FILE        append a line of JSON counts for each source file
+  --weft-profile-generate=FILE  have the program add its counts to a profile
+  --weft-profile-use=FILE  choose loops by that profile; with c or native, compile by regions
+  --weft-regions=demand|aggressive|none  how to inline for regions
   --weft-schedule=reverse  for testing: run independent iterations backwards on one thread
 
 All other options are the host's:
@@ -35,7 +38,7 @@ All other options are the host's:
 
 bool asksForOptimization(const CommandLine& command) {
   return command.weft.printsWholeProgram || command.weft.passes ||
-         command.asksForLoopOptimization();
+         !command.weft.profileToWrite.empty() || command.asksForLoopOptimization();
 }
 
 int runHost(const CommandLine& command) {

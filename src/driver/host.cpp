@@ -172,6 +172,7 @@ Unit* Host::importFortran(FileSet* files, bool isWholeProgram, const fs::path& w
       isOneOf(command_.last({"-Ofast", "-fno-protect-parens", "-fprotect-parens"}),
               {"", "-fprotect-parens"});
   source.isWholeProgram = isWholeProgram;
+  source.addressBytes = defines("__LP64__") ? 8 : 4;
   return frontEnd<decltype(weftImportFortran)>("fortran", "weftImportFortran")(source, files);
 }
 

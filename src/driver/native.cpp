@@ -5,6 +5,7 @@
 
 #include <ranges>
 
+#include "analysis/profile/counts.nodes.h"
 #include "emit/runtime.h"
 #include "ir/queries.h"
 #include "ir/walk.h"
@@ -15,6 +16,8 @@
 #include "transform/scalar/scalar.h"
 
 namespace weft {
+
+void addCodeGeneration(Registry& registry) { registry.add(profile::kExtension); }
 
 NativeOptions nativeOptionsFor(const CommandLine& command, const Host& host) {
   return {!isOneOf(command.last({"-O"}), {"", "-O0"}), host.buildsSharedCode()};

@@ -3,8 +3,12 @@
 
 #include "backend/compile.h"
 #include "driver/host.h"
+#include "pass/registry.h"
 
 namespace weft {
+
+/// The node kinds and passes of profiles and of the back end.
+void addCodeGeneration(Registry& registry);
 
 NativeOptions nativeOptionsFor(const CommandLine& command, const Host& host);
 

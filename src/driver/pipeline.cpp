@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "driver/native.h"
 #include "emit/c_printer.h"
 #include "emit/fortran_splice.h"
 #include "emit/runtime.h"
@@ -113,6 +114,7 @@ Registry registryWith(const Words& plugins) {
   registry.add({.name = "verify",
                 .summary = "Check types, scopes, ownership and labels",
                 .runOnFiles = verifyFiles});
+  addCodeGeneration(registry);
   for (const std::string& path : plugins) registry.loadPlugin(path);
   return registry;
 }

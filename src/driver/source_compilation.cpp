@@ -7,12 +7,9 @@
 
 #include "driver/fortran_host.h"
 #include "driver/host.h"
-#include "driver/native.h"
-#include "driver/pipeline.h"
+#include "driver/optimization.h"
 #include "driver/reports.h"
-#include "ir/queries.h"
 #include "support/text.h"
-#include "transform/lower/unfused_products.h"
 
 namespace weft {
 namespace {
@@ -71,13 +68,14 @@ class SourceCompilation {
     if (fs::exists(copy_)) {
       // A Fortran file's module files and messages must be those of the original.
       const bool isC = !isFortran(job_.source.language);
-      const bool checksFirst = options_.printsWholeProgram || (!isC && !isPlainFortran());
+      const bool isSpliced = fs::exists(workplace_ / "weft.h");
+      const bool checksFirst = !isSpliced || (!isC && !isPlainFortran());
       if (checksFirst && checkOriginal(true) != 0) return 1;
       if (namesHostExtensions())
         return retreat(kRefused, "it uses the name of a GNU intrinsic for a procedure");
-      const Outcome compiled = options_.isNative             ? assemble()
-                               : options_.printsWholeProgram ? compileWholeProgram(*host)
-                                                             : compileSpliced(*host);
+      const Outcome compiled = options_.isNative ? assemble()
+                               : isSpliced       ? compileSpliced(*host)
+                                                 : compileWholeProgram(*host);
       if (compiled.status != 0)
         return retreat(kBroken, "the host rejects the generated code\n" + compiled.errors);
       if (!isC && !checksFirst && !compiled.errors.empty() && checkOriginal(true) != 0) return 1;
@@ -95,41 +93,17 @@ class SourceCompilation {
   /// Runs in its own process, and leaves its results in the workplace.
   std::string optimize(const Host& host) const try {
     if (!host.objection().empty()) return kRefused + host.objection();
-    const Registry registry = registryWith(options_.plugins);
-    Arena arena;
-    Unit* unit = host.import(FileSet::make(arena, host.describeMachine(arena)),
-                             options_.printsWholeProgram, workplace_);
-    if (!options_.printsWholeProgram) importCallees(unit, job_.source, program_);
-    if (job_.isRepeat && cast<FileSet>(unit->parent())->units().size() == 1) return {kDone};
-    Report report = runPasses(
-        registry.select(options_.passes.value_or(
-            options_.isNative && !parallelizesNatively(host) ? Words() : kStandardPipeline)),
-        {unit},
-        {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict})[0];
-    if (!options_.plugins.empty()) registry.lowerExtensions(unit->parent());
-    if (job_.isRepeat && !usesOtherFiles(unit)) return {kDone};
-    if (host.fusesWhenForbidden() && !options_.isNative) keepProductsUnfused(unit);
-    std::string remarks = options_.explains ? explanationAsText(unit, report) : "";
-    writeFile(workplace_ / "flags",
-              unit->hasStrictAliasing() && !(isFortran(unit) && options_.printsWholeProgram)
-                  ? ""
-                  : "-fno-strict-aliasing");
-    if (options_.isNative) {
-      writeFile(copy_, generateAssembly(
-                           unit, host.triple(),
-                           {nativeOptionsFor(command_, host), quadPassesIn(options_.plugins)}));
-    } else if (options_.printsWholeProgram) {
-      writeFile(copy_, generateWholeProgram(unit, true));
-    } else if (const GeneratedFiles files = generateForDropIn(unit, report);
-               !files.source.empty()) {
-      writeFile(workplace_ / "weft.h", files.header);
-      writeFile(workplace_ / "weft_kernels.c", files.kernels);
-      writeFile(copy_, files.source);
-      if (isFortran(unit) && mayDefineModules(unit->contents()))
-        writeFile(workplace_ / "has modules", "");
-    }
-    for (const std::string& reason : report.retreats) remarks += notice("part of it", reason);
-    writeFile(workplace_ / "statistics", statisticsLine(source_, unit, report));
+    const std::optional<Optimized> result = optimizeSource(job_, program_, host);
+    if (!result) return {kDone};
+    const GeneratedFiles& files = result->files;
+    writeFile(workplace_ / "flags", result->hasStrictAliasing ? "" : "-fno-strict-aliasing");
+    if (!files.source.empty()) writeFile(copy_, files.source);
+    if (!files.header.empty()) writeFile(workplace_ / "weft.h", files.header);
+    if (!files.kernels.empty()) writeFile(workplace_ / "weft_kernels.c", files.kernels);
+    if (result->mayDefineModules) writeFile(workplace_ / "has modules", "");
+    writeFile(workplace_ / "statistics", result->statistics);
+    std::string remarks = result->remarks;
+    for (const std::string& reason : result->retreats) remarks += notice("part of it", reason);
     return kDone + remarks;
   } catch (const InputError& error) {
     return kRefused + std::string(error.what());
@@ -200,25 +174,19 @@ class SourceCompilation {
         .finish();
   }
 
-  /// The run time is written for x86-64 and Arm.
-  bool parallelizesNatively(const Host& host) const {
-    return command_.asksForLoopOptimization() && host.triple().starts_with("x86");
-  }
-
   Outcome assemble() const {
     const std::string assembly = readFile(copy_);
-    const std::string runtime = runtimeLibraryFor(assembly);
-    const fs::path user = workplace_ / (runtime.empty() ? "product" : "user.o");
+    const fs::path runtime = workplace_ / "weft_kernels.c";
+    const fs::path user = workplace_ / (fs::exists(runtime) ? "user.o" : "product");
     if (stage_ == "-S") writeFile(user, assembly);
     Outcome outcome =
         stage_ == "-S"
             ? Outcome()
             : Process(options_.host + Words{"-c", "-xassembler", copy_, "-o", user}).finish();
-    if (runtime.empty() || outcome.status != 0) return outcome;
+    if (!fs::exists(runtime) || outcome.status != 0) return outcome;
     const fs::path library = workplace_ / "kernels.o";
     const Outcome built =
-        Process(options_.host + Words{"-O1", "-fPIC", "-w", stage_, "-xc", "-", "-o", library},
-                runtime)
+        Process(options_.host + Words{"-O1", "-fPIC", "-w", stage_, runtime, "-o", library})
             .finish();
     return built.status == 0 ? merge(user, library, outcome) : built;
   }

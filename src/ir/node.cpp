@@ -6,8 +6,10 @@ namespace weft {
 
 std::vector<Node*>& Node::listAt(std::size_t slot) {
   auto& list = std::get<std::vector<Node*>*>(slots_[slot]);
-  if (list == nullptr) list = &arena_->lists_.emplace_back();
-  return *list;
+  if (list != nullptr) return *list;
+  Arena::Pool& pool = arena_->poolFor(isTransient_);
+  pool.bytes += sizeof(std::vector<Node*>);
+  return *(list = &pool.lists.emplace_back());
 }
 
 Node* Node::adopt(std::size_t slot, Node* child) {
@@ -94,12 +96,17 @@ void Node::detach() {
   parent_ = nullptr;
 }
 
-Node* Arena::create(const Kind& kind) {
+Node* Arena::create(const Kind& kind) { return create(kind, makesTransient); }
+
+Node* Arena::create(const Kind& kind, bool isTransient) {
   check(kind.construct != nullptr, "an abstract kind has no nodes");
-  std::pmr::polymorphic_allocator<> allocator(&memory_);
+  Pool& pool = poolFor(isTransient);
+  pool.bytes += sizeof(Node) + kind.fields.size() * sizeof(Node::Slot);
+  std::pmr::polymorphic_allocator<> allocator(&pool.memory);
   Node* node = kind.construct(allocator.allocate_object<Node>());
   node->kind_ = &kind;
   node->arena_ = this;
+  node->isTransient_ = isTransient;
   node->slots_ = allocator.allocate_object<Node::Slot>(kind.fields.size());
   Node::Slot* slot = node->slots_;
   for (const FieldInfo& field : kind.fields) {
@@ -132,7 +139,19 @@ Node* Arena::intern(Node* node) {
     add(node->nodesAt(slot).size());
     for (const Node* target : node->nodesAt(slot)) add(target);
   }
-  return shared_.try_emplace(std::move(key), node).first->second;
+  const auto [entry, isNew] = shared_.try_emplace(std::move(key), node);
+  if (!isNew || !node->isTransient_) return entry->second;
+  const bool wasTransient = std::exchange(makesTransient, false);
+  entry->second = copyFields(node);
+  makesTransient = wasTransient;
+  return entry->second;
+}
+
+void Arena::releaseTransient() {
+  peakBytes_ = peakBytes();
+  transient_.lists.clear();
+  transient_.memory.release();
+  transient_.bytes = 0;
 }
 
 }  // namespace weft

@@ -160,6 +160,7 @@ class Node {
   SourceRange source_;
   std::uint16_t parentSlot_ = 0;
   bool isChanged_ = true;
+  bool isTransient_ = false;
 };
 
 /// Owns nodes and their text, and frees them all at once.
@@ -172,15 +173,32 @@ class Arena {
   Node* intern(Node* node);
   const std::string* intern(std::string_view text);
 
+  /// While this is on, new nodes last only until `releaseTransient`. Interned ones always stay.
+  bool makesTransient = false;
+  /// No other node may still own or refer to one of them.
+  void releaseTransient();
+
+  /// The most memory that its nodes and their lists have taken at one time.
+  std::size_t peakBytes() const { return std::max(peakBytes_, lasting_.bytes + transient_.bytes); }
+
  private:
   friend class Node;
 
   struct TextHash : std::hash<std::string_view> {
     using is_transparent = void;
   };
+  struct Pool {
+    std::pmr::monotonic_buffer_resource memory;
+    std::deque<std::vector<Node*>> lists;
+    std::size_t bytes = 0;
+  };
 
-  std::pmr::monotonic_buffer_resource memory_;
-  std::deque<std::vector<Node*>> lists_;
+  Node* create(const Kind& kind, bool isTransient);
+  Pool& poolFor(bool isTransient) { return isTransient ? transient_ : lasting_; }
+
+  Pool lasting_;
+  Pool transient_;
+  std::size_t peakBytes_ = 0;
   std::unordered_set<std::string, TextHash, std::equal_to<>> texts_;
   std::unordered_map<std::string, Node*> shared_;
 };

@@ -30,6 +30,7 @@ struct FortranSource {
   int integerBytes = 4;
   int realBytes = 4;
   int doubleBytes = 8;
+  int addressBytes = 8;
   bool hasBackslashEscapes = false;
   bool savesLocals = false;
   bool isRecursive = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/profile/counts.nodes.h"
 #include "analysis/summary/work.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -100,6 +101,26 @@ bool isAlongMatrix(const For* loop, const Function* function) {
          });
 }
 
+/// Gives up on a loop that a profile speaks against. Returns whether it shows the loop to be long.
+bool consultProfile(For* loop, Workbench& bench) {
+  constexpr std::int64_t kOneIn = 1000;
+  constexpr std::int64_t kFewestTrips = 4;
+  constexpr std::int64_t kAmpleWork = 25 * kWorkForThreads;
+  const auto* trips = annotationOf<profile::Trips>(bench.nest.original);
+  if (trips == nullptr) return false;
+  if (trips->entries() == 0 || trips->cycles() < trips->cyclesOfProgram() / kOneIn)
+    throw Obstacle{trips->entries() == 0 ? "the profile shows that it never runs"
+                                         : "the profile gives it under 0.1% of the time",
+                   "if that is not typical, add a run that is to the profile"};
+  const std::vector<For*> inner = outermost<For>(loop);
+  if (trips->iterations() < kFewestTrips * trips->entries() && !findNote(loop, kOnceNote) &&
+      trips->cycles() > kAmpleWork * trips->iterations() && !inner.empty() &&
+      std::ranges::all_of(inner, [&](const For* each) { return isIndependent(each, bench); }))
+    throw Obstacle{format("the profile shows fewer than {} iterations, so the loops in it go first",
+                          kFewestTrips)};
+  return trips->cycles() / trips->entries() > kAmpleWork;
+}
+
 /// For `--weft-schedule=reverse`.
 void reverseIndependentLoops(Block* region) {
   for (For* loop : collect<For>(region)) {
@@ -157,13 +178,13 @@ int parallelize(Function* function, PassContext& context) {
           format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
     }
     requirePortableThreads(loop, bench);
-    if ((isHousekeeping(loop) || isBookkeeping(loop)) && !bench.nest.isAssertedIndependent)
+    const bool isKnownLong = consultProfile(loop, bench) || bench.nest.isAssertedIndependent;
+    if ((isHousekeeping(loop) || isBookkeeping(loop)) && !isKnownLong)
       throw Obstacle{isHousekeeping(loop) ? "it only fills or copies memory"
                                           : "it only keeps the books of linked records",
                      "if it is long, put '#pragma weft independent' before it"};
-    const bool isLight = isAlongMatrix(loop, function) &&
-                         !bench.context.settings.reversesSchedule &&
-                         !bench.nest.isAssertedIndependent;
+    const bool isLight =
+        isAlongMatrix(loop, function) && !bench.context.settings.reversesSchedule && !isKnownLong;
     const auto& sites = bench.context.analyses.get<CallSites>(bench.context.unit);
     const bool applies = bench.attempt(loop, [&](For* copy) {
       localizeScratchArrays(copy, bench);

@@ -1,11 +1,13 @@
 // gfortran rounds a constant power or function correctly. Flang multiplies step by step and calls
-// libm, so its value can be a bit off. Such constants are found here, and left to the host.
+// libm, so its value can be a bit off. Such constants are found here, and left to the host. Where
+// there is no host, they are worked out again.
 #include <flang/Evaluate/fold.h>
 #include <flang/Evaluate/tools.h>
 #include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Semantics/tools.h>
 
 #include "frontend/fortran/flang/reader.h"
+#include "frontend/fortran/rounding.h"
 
 namespace weft::fortran {
 namespace {
@@ -117,7 +119,98 @@ class Finder {
   std::set<const semantics::Symbol*> inexactNames_;
 };
 
+struct Walker {
+  template <class T>
+  bool Pre(const T&) {
+    return true;
+  }
+  template <class T>
+  void Post(const T&) {}
+  void Post(const parser::Expr& expr) { visit(expr); }
+
+  std::function<void(const parser::Expr&)> visit;
+};
+
+const GeneralExpr* constantOf(const parser::Expr& expr) {
+  const GeneralExpr* value = expr.typedExpr && expr.typedExpr->v ? &*expr.typedExpr->v : nullptr;
+  return value && evaluate::IsActuallyConstant(*value) ? value : nullptr;
+}
+
+/// The name of the function, or "**", and its operands.
+std::pair<std::string, std::vector<const parser::Expr*>> operationOf(const parser::Expr& expr) {
+  using Fortran::common::Indirection;
+  if (const auto* power = std::get_if<parser::Expr::Power>(&expr.u))
+    return {"**", {&std::get<0>(power->t).value(), &std::get<1>(power->t).value()}};
+  const auto* call = std::get_if<Indirection<parser::FunctionReference>>(&expr.u);
+  const auto* name = call ? std::get_if<parser::Name>(&std::get<0>(call->value().v.t).u) : nullptr;
+  if (name == nullptr) return {};
+  std::vector<const parser::Expr*> operands;
+  for (const parser::ActualArgSpec& argument : std::get<1>(call->value().v.t)) {
+    const auto* given = std::get_if<Indirection<parser::Expr>>(&std::get<1>(argument.t).u);
+    if (given != nullptr && !std::get<0>(argument.t)) operands.push_back(&given->value());
+  }
+  return {name->ToString(), operands};
+}
+
+template <int kKind>
+GeneralExpr constantFrom(const Term& term) {
+  using Real = evaluate::Type<Fortran::common::TypeCategory::Real, kKind>;
+  using Complex = evaluate::Type<Fortran::common::TypeCategory::Complex, kKind>;
+  const auto part = [&](std::size_t at) {
+    std::uint64_t bits = 0;
+    term.text.copy(reinterpret_cast<char*>(&bits), kKind, at * kKind);
+    return evaluate::Scalar<Real>(typename evaluate::Scalar<Real>::Word(bits));
+  };
+  if (term.type.category == Category::Real)
+    return evaluate::AsGenericExpr(evaluate::Constant<Real>(part(0)));
+  return evaluate::AsGenericExpr(
+      evaluate::Constant<Complex>(evaluate::Scalar<Complex>(part(0), part(1))));
+}
+
 }  // namespace
+
+bool findCorrections(const parser::Program& tree, const char* text, Reader& reader,
+                     Corrections& corrections,
+                     const std::function<void(parser::CharBlock)>& refuse) {
+  const char* latest = nullptr;
+  Walker walker{[&](const parser::Expr& expr) {
+    const GeneralExpr* value = constantOf(expr);
+    const auto [name, operands] = operationOf(expr);
+    // One that may depend on a new correction gets its turn once that has been applied.
+    const auto isLiteral = [](const parser::Expr* operand) {
+      return operand->source.ToString().find_first_not_of("0123456789.()-_") == std::string::npos;
+    };
+    if (!value || !isInexactType(*value) || !isRoundedOnce(name) ||
+        (latest && !std::all_of(operands.begin(), operands.end(), isLiteral)))
+      return;
+    const Term folded = reader.term(value);
+    std::vector<Term> terms;
+    for (const parser::Expr* operand : operands) {
+      if (constantOf(*operand)) terms.push_back(reader.term(constantOf(*operand)));
+    }
+    if (terms.size() < operands.size() || terms.empty()) return;
+    if (folded.rank > 0) return hasFewBits(folded) ? void() : refuse(expr.source);
+    const std::optional<Term> exact = roundedOnce(name, terms, folded);
+    if (!exact || exact->text == folded.text) return;
+    latest = expr.source.begin();
+    corrections.insert_or_assign(
+        {latest - text, expr.source.end() - text},
+        exact->type.kind == 4 ? constantFrom<4>(*exact) : constantFrom<8>(*exact));
+  }};
+  parser::Walk(tree, walker);
+  return latest != nullptr;
+}
+
+void applyCorrections(const parser::Program& tree, const char* text,
+                      const Corrections& corrections) {
+  Walker walker{[&](const parser::Expr& expr) {
+    const auto found = corrections.find({expr.source.begin() - text, expr.source.end() - text});
+    if (found == corrections.end()) return;
+    expr.typedExpr.Reset(new evaluate::GenericExprWrapper(GeneralExpr(found->second)),
+                         evaluate::GenericExprWrapper::Deleter);
+  }};
+  if (!corrections.empty()) parser::Walk(tree, walker);
+}
 
 bool Reader::findInexactConstants(const parser::Program& tree,
                                   const std::set<std::string>& inexactModules) {

@@ -98,6 +98,7 @@ std::vector<Part> partsOf(List& units, CharBlock file) {
 struct Exclusions {
   std::map<std::size_t, std::string> bodies;
   std::map<std::size_t, std::string> wholes;
+  Corrections corrections;
 };
 
 class Attempt {
@@ -110,6 +111,7 @@ class Attempt {
     if (!parse()) return true;
     std::vector<Part> parts = partsOf(parsing_.parseTree()->v, text_);
     prune(parts, {}, true);
+    applyCorrections(*parsing_.parseTree(), text_.begin(), exclusions_.corrections);
 
     Fortran::common::IntrinsicTypeDefaultKinds kinds;
     kinds.set_defaultIntegerKind(source_.integerBytes)
@@ -129,6 +131,13 @@ class Attempt {
     if (context.AnyFatalError()) return !exclude(parts, context.messages());
 
     Reader reader(context, source_, copy_, program_);
+    const auto refuse = [&](CharBlock text) {
+      program_.omissions.push_back(
+          {locate(text), "this file", "Weft cannot round this constant array as gfortran does"});
+    };
+    if (source_.isWholeProgram && findCorrections(*parsing_.parseTree(), text_.begin(), reader,
+                                                  exclusions_.corrections, refuse))
+      return false;
     hasInexactNames_ = reader.findInexactConstants(*parsing_.parseTree(), inexactModules_);
     declare(parts, reader);
     for (const Part& part : parts) read(part, reader);
@@ -350,7 +359,8 @@ class Attempt {
 
 void readProgram(const FortranSource& source, Program& program) {
   Exclusions exclusions;
-  for (int attempts = 0; attempts < kMostAttempts; ++attempts) {
+  for (int attempts = 0; attempts < kMostAttempts + static_cast<int>(exclusions.corrections.size());
+       ++attempts) {
     program = {};
     if (Attempt(source, exclusions, program).run()) return;
   }

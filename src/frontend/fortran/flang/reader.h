@@ -24,6 +24,10 @@ std::vector<std::string> wordsIn(parser::CharBlock text);
 Location locate(const parser::AllCookedSources& sources, parser::CharBlock text,
                 const FortranSource& source, const parser::SourceFile* copy);
 
+/// Values for constant expressions, by where their text starts and ends in Flang's copy.
+using Corrections =
+    std::map<std::pair<std::size_t, std::size_t>, evaluate::Expr<evaluate::SomeType>>;
+
 class Reader {
  public:
   Reader(semantics::SemanticsContext& context, const FortranSource& source,
@@ -86,5 +90,15 @@ class Reader {
   std::map<const char*, InexactConstant> inexact_;
   std::vector<InexactConstant> inexactHere_;
 };
+
+// inexact_constants.cpp
+/// Adds gfortran's value of each constant power or function that Flang has rounded otherwise.
+/// Returns whether any was new. Tells `refuse` of those that it cannot check.
+bool findCorrections(const parser::Program& tree, const char* text, Reader& reader,
+                     Corrections& corrections,
+                     const std::function<void(parser::CharBlock)>& refuse);
+/// Gives them to a tree that is yet to be checked.
+void applyCorrections(const parser::Program& tree, const char* text,
+                      const Corrections& corrections);
 
 }  // namespace weft::fortran
