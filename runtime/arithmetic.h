@@ -9,7 +9,7 @@ static __inline__ long weft_floor_divide(long a, long b) { return a / b - (a % b
 
 /* Saturates far beyond any address, and low enough that a sum of such products cannot overflow. */
 static __inline__ long weft_product(long a, long b) {
-  const long limit = 1L << 58;
+  const long limit = (long)1 << 58;
   long product;
   if (__builtin_mul_overflow(a, b, &product)) return (a < 0) == (b < 0) ? limit : -limit;
   return weft_max(-limit, weft_min(product, limit));

@@ -20,6 +20,42 @@ static __inline__ unsigned long weft_status(void) { return weft_csr() & 63UL; }
 static __inline__ void weft_set_mode(unsigned long mode) { weft_set_csr(mode | weft_status()); }
 static __inline__ void weft_set_status(unsigned long flags) { weft_set_csr(weft_mode() | flags); }
 static __inline__ int weft_traps_are_off(void) { return (weft_csr() & 0x1f80) == 0x1f80; }
+#elif defined __mips__
+static __inline__ unsigned weft_csr(void) {
+  unsigned csr;
+  __asm__ __volatile__("cfc1 %0, $31" : "=r"(csr) : : "memory");
+  return csr;
+}
+static __inline__ void weft_set_csr(unsigned csr) {
+  __asm__ __volatile__("ctc1 %0, $31" : : "r"(csr) : "memory");
+}
+static __inline__ unsigned long weft_mode(void) { return weft_csr() & 0x1000f83; }
+static __inline__ unsigned long weft_status(void) { return weft_csr() & 0x7c; }
+static __inline__ void weft_set_mode(unsigned long mode) { weft_set_csr(mode | weft_status()); }
+static __inline__ void weft_set_status(unsigned long flags) { weft_set_csr(weft_mode() | flags); }
+static __inline__ int weft_traps_are_off(void) { return (weft_csr() & 0xf80) == 0; }
+#elif defined __alpha__
+/* The system keeps the traps and the flags, and the hardware the rounding mode. */
+extern unsigned long weft_control(void) __asm__("__ieee_get_fp_control");
+extern void weft_set_control(unsigned long) __asm__("__ieee_set_fp_control");
+static __inline__ unsigned long weft_csr(void) {
+  unsigned long csr;
+  __asm__ __volatile__("excb; mf_fpcr %0" : "=f"(csr) : : "memory");
+  return csr;
+}
+static __inline__ unsigned long weft_mode(void) {
+  return (weft_csr() & 3UL << 58) | (weft_control() & 0xffff);
+}
+static __inline__ unsigned long weft_status(void) { return weft_control() & 0x7e0000; }
+static __inline__ void weft_set_mode(unsigned long mode) {
+  weft_set_control((mode & 0xffff) | weft_status());
+  mode = (weft_csr() & ~(3UL << 58)) | (mode & 3UL << 58);
+  __asm__ __volatile__("mt_fpcr %0; excb" : : "f"(mode) : "memory");
+}
+static __inline__ void weft_set_status(unsigned long flags) {
+  weft_set_control((weft_control() & 0xffff) | flags);
+}
+static __inline__ int weft_traps_are_off(void) { return (weft_control() & 0x7e) == 0; }
 #else
 static __inline__ unsigned long weft_mode(void) {
   unsigned long mode;

@@ -17,7 +17,7 @@ struct weft_interval {
   long begin, end, is_written;
 };
 
-extern int weft_advise(long, unsigned long, int) __asm__("madvise");
+extern int weft_advise(__PTRDIFF_TYPE__, __SIZE_TYPE__, int) __asm__("madvise");
 
 /* Has the system map the pages for reading, which fails where a read would. */
 static __inline__ int weft_is_readable(long begin, long end) {

@@ -19,10 +19,10 @@ extern int weft_omp_team(void) WEFT_OPENMP("omp_get_num_threads");
 extern int weft_omp_pause(int) WEFT_OPENMP("omp_pause_resource_all");
 extern int weft_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
 extern int weft_yield(void) __asm__("sched_yield");
-extern int weft_clock(int, long*) __asm__("clock_gettime");
+extern int weft_clock(int, __PTRDIFF_TYPE__*) __asm__("clock_gettime");
 extern int weft_processor(void) __asm__("sched_getcpu");
-extern int weft_get_affinity(int, unsigned long, void*) __asm__("sched_getaffinity");
-extern int weft_set_affinity(int, unsigned long, const void*) __asm__("sched_setaffinity");
+extern int weft_get_affinity(int, __SIZE_TYPE__, void*) __asm__("sched_getaffinity");
+extern int weft_set_affinity(int, __SIZE_TYPE__, const void*) __asm__("sched_setaffinity");
 
 enum {
   weft_most_workers = 128,
@@ -89,7 +89,7 @@ static void weft_leave_processor(int taken) {
       weft_omp_team() <= weft_thread_pool.processors + 1 &&
       weft_get_affinity(0, sizeof allowed, allowed) == 0) {
     __builtin_memcpy(others, allowed, sizeof others);
-    others[taken / 64] &= ~(1UL << taken % 64);
+    others[taken / 64] &= ~((unsigned long)1 << taken % 64);
     if (weft_set_affinity(0, sizeof others, others) == 0)
       weft_set_affinity(0, sizeof allowed, allowed);
   }
@@ -115,9 +115,9 @@ static int weft_start_threads(void) {
 }
 
 static long weft_now(void) {
-  long time[2] = {0, 0};
+  __PTRDIFF_TYPE__ time[2] = {0, 0};
   weft_clock(1, time);
-  return time[0] * 1000000000 + time[1];
+  return (long)time[0] * 1000000000 + time[1];
 }
 
 /* Short loops can lose more by moving their data between cores than they gain, and a busy machine

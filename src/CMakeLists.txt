@@ -101,11 +101,12 @@ take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranPar
 target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr)
 
 weft_layer(emit emit weft_analysis)
-foreach(part arithmetic environment threads memory openmp)
+foreach(part arithmetic environment threads memory openmp narrow)
   embed(${PROJECT_SOURCE_DIR}/runtime/${part}.h runtime/${part}.inc)
 endforeach()
 
 weft_layer(backend backend weft_transform)
+weft_extension(backend backend/stored/quadruples)
 add_custom_command(
   OUTPUT ${GENERATED}/backend/analyses.h
   COMMAND weft-flowgen ${CMAKE_CURRENT_SOURCE_DIR}/backend/optimize/analyses.flow ${GENERATED}/backend/analyses.h

@@ -2,6 +2,7 @@
 
 #include "backend/lower/lowerer.h"
 #include "backend/machine/code.h"
+#include "backend/stored/quadruples.h"
 
 namespace weft {
 namespace {
@@ -34,7 +35,9 @@ std::string compileToAssembly(const Unit* unit, const quads::Target& target,
   Module module(unit, target, compilation.options);
   std::string text = target.fileHeader;
   for (int number = 0; const Function* function = module.nextFunction(); ++number) {
-    quads::Procedure procedure = lower(function, module, number);
+    const auto* stored = quadruplesOf(function);
+    quads::Procedure procedure =
+        stored ? procedureFrom(stored, module, number) : lower(function, module, number);
     // Without its detours, the first view has one quadruple for each operator.
     simplifyControl(procedure);
     removeDetours(procedure);

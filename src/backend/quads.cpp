@@ -48,9 +48,9 @@ void Procedure::compact() {
 
 std::string toString(const Quad& quad, const Procedure& procedure) {
   constexpr const char* kOperators[] = {
-      "",  "+",    "-",     "*",  "*high",     "/",   "/u",     "%",   "%u", "&",
-      "|", "^",    "<<",    ">>", ">>u",       "min", "max",    "",    "",   "-",
-      "~", "abs ", "sqrt ", "",   "truncate ", "",    "splat ", "any "};
+      "",  "+",    "-",     "*",  "*high",     "/",   "/u",     "%",    "%u",    "&",
+      "|", "^",    "<<",    ">>", ">>u",       "min", "max",    "",     "",      "-",
+      "~", "abs ", "sqrt ", "",   "truncate ", "",    "splat ", "any ", "rotate"};
   constexpr const char* kTests[] = {"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u"};
   constexpr const char* kModes[] = {"int32", "int64", "float", "double", "vector"};
   const auto name = [&](const Operand& operand) { return nameOf(operand, quad.mode, procedure); };
@@ -71,7 +71,10 @@ std::string toString(const Quad& quad, const Procedure& procedure) {
              quad.index.isRegister() ? format("+{}*{}", name(quad.index), 1 << quad.scale) : "",
              quad.offset == 0 ? "" : format("{:+}", quad.offset));
   const std::string width =
-      std::abs(quad.detail) < 4 ? format(" ({} bits)", 8 * std::abs(quad.detail)) : "";
+      (quad.element.array == 0
+           ? ""
+           : format(" (array {}, part {})", quad.element.array, quad.element.part)) +
+      (std::abs(quad.detail) < 4 ? format(" ({} bits)", 8 * std::abs(quad.detail)) : "");
   switch (quad.op) {
     case Op::ScaledAdd: return format("{}{} + {}*{}", set, a, b, 1 << quad.detail);
     case Op::Set: return set + test;

@@ -28,6 +28,7 @@ enum class Op : std::uint8_t {
   Truncate,   // from I64 to I32
   Convert,    // from the Mode `detail`, between signed integers and floats
   Splat, AnyLane,
+  RotateRight,
   Load,       // `detail` bytes, as for Extend, at `a + offset`
   // These have effects.
   Store,      // `b` at `a + offset`
@@ -95,6 +96,17 @@ struct Memory {
   auto operator<=>(const Memory&) const = default;
 };
 
+/// What dependence analysis found: in one pass through a loop's body, accesses to different parts
+/// of an array do not meet. 0 is no array.
+struct Element {
+  int array = 0;
+  int part = 0;
+
+  bool isApartFrom(const Element& other) const {
+    return array != 0 && array == other.array && part != other.part;
+  }
+};
+
 /// A value that is passed or returned in a register of the machine.
 struct Transfer {
   Operand value;
@@ -122,8 +134,11 @@ struct Quad {
   Operand index = {};
   int scale = 0;
   Memory memory = {};
+  Element element = {};
   /// Labels. A Label has its own here.
   std::vector<int> targets = {};
+  /// From a profile: how often it goes to each of those, and then how often a Branch goes on.
+  std::vector<float> weights = {};
   std::vector<Transfer> arguments = {};
   std::vector<Transfer> results = {};
   int line = 0;

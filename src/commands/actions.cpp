@@ -75,6 +75,19 @@ Reading readingForLoops(const Request& request) {
   return {request.reading.flags, request.reading.database, false};
 }
 
+Reading readingForBackEnd(const Request& request) {
+  return {request.reading.flags + Words{"--weft-backend=native"}, request.reading.database, true,
+          true};
+}
+
+std::string targetOf(const Request& request) {
+  std::string target = View().target;
+  for (const std::string& flag : request.reading.flags) {
+    if (flag.starts_with("--target=")) target = flag.substr(flag.find('=') + 1);
+  }
+  return target;
+}
+
 void writeTranslation(const Request& request, Program& program) {
   const std::string& output = request.view.output;
   const std::vector<Unit*> units = program.files()->units();
@@ -133,23 +146,29 @@ void optimize(const Request& request) {
   }
   Reading reading = request.reading;
   reading.takesAllOfFortran = output.ends_with(".c");
-  process(request, reading, {}, {},
+  Request own = request;
+  for (std::string& pass : own.passes ? std::span(*own.passes) : std::span<std::string>()) {
+    if (pass == "lower") pass += ":target=" + targetOf(request);
+    if (pass.starts_with("lower:")) reading = readingForBackEnd(request);
+  }
+  process(own, reading, {}, {},
           [&](Program& program) { writeFile(output, program.contentsFor(output)); });
 }
 
 void print(const Request& request) {
   Reading reading = request.reading;
   reading.takesAllOfFortran = request.view.name == "c";
+  if (isOneOf(request.view.name, {"quads", "assembly"})) reading = readingForBackEnd(request);
+  View view = request.view;
+  view.target = targetOf(request);
   process(request, reading, {}, {.isPortable = request.view.name == "fortran"},
-          [&](Program& program) { show(program, request.view); });
+          [&](Program& program) { show(program, view); });
 }
 
 void tour(const Request& request) {
   if (request.files.size() != 1 || request.files[0] == "-" || request.files[0].ends_with(".wir"))
     throw InputError("the tour takes one C or Fortran source file");
-  Reading reading = request.reading;
-  reading.flags.emplace_back("--weft-backend=native");
-  reading.takesAllOfFortran = true;
+  const Reading reading = readingForBackEnd(request);
   process(request, reading, {}, {}, [&](Program& program) {
     writeFile(request.view.output,
               tourOf(program, request.files[0], reading, request.plugins, request.view));

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "backend/stored/quadruples.h"
+#include "driver/native.h"
 #include "emit/fortran_splice.h"
 #include "emit/views/comments.h"
 #include "ir/files.h"
 #include "ir/queries.h"
+#include "ir/walk.h"
 #include "support/text.h"
 
 namespace weft {
@@ -58,6 +61,27 @@ std::string asFortran(const Program& program) {
   return text;
 }
 
+std::string belowTrees(const Program& program, const View& view) {
+  const std::unique_ptr<Program> lowered = program.copy();
+  const auto* stored = as<stored::Quadruples>(findNode(lowered->files(), is<stored::Quadruples>));
+  if (stored == nullptr) lowered->lowerExtensions();
+  if (view.name == "assembly" && lowered->files()->units().size() != 1)
+    throw InputError("assembly takes one source file at a time");
+  std::string quadruples;
+  const auto observe = [&](std::string_view pass, const quads::Procedure& procedure) {
+    if (pass == "lowering" &&
+        (view.function.empty() || isOneOf(procedure.name, {view.function, view.function + "_"})))
+      quadruples += toString(procedure);
+  };
+  for (Unit* unit : lowered->files()->units()) {
+    const std::string assembly =
+        generateAssembly(unit, stored ? stored->target() : view.target,
+                         {.options = {view.name == "assembly"}, .observer = observe});
+    if (view.name == "assembly") return assembly;
+  }
+  return quadruples;
+}
+
 }  // namespace
 
 std::string textOf(const Program& program, const View& view, const std::string& form) {
@@ -86,8 +110,10 @@ std::string textOf(const Program& program, const View& view, const std::string& 
   }
   if (view.name == "ir" && !view.function.empty())
     return writeTextForm(functionsIn(program, view)[0]);
+  if (view.name == "quads") return functionsIn(program, view), belowTrees(program, view);
   if (!view.function.empty())
     throw InputError(format("the view '{}' shows whole files", view.name));
+  if (view.name == "assembly") return belowTrees(program, view);
   return view.name == "c"         ? program.asC()
          : view.name == "fortran" ? asFortran(program)
                                   : writeTextForm(program.files());

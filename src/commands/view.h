@@ -4,9 +4,9 @@
 
 namespace weft {
 
-inline const Words kViews = {"ir",     "c",    "fortran",       "tree",          "cfg",
-                             "calls",  "deps", "effects-graph", "preconditions", "effects",
-                             "regions"};
+inline const Words kViews = {"ir",      "c",     "fortran",       "tree",          "cfg",
+                             "calls",   "deps",  "effects-graph", "preconditions", "effects",
+                             "regions", "quads", "assembly"};
 inline const Words kGraphFormats = {"text", "dot", "svg", "ps"};
 
 struct View {
@@ -16,6 +16,8 @@ struct View {
   /// The only function to show, or nothing.
   std::string function = {};
   std::string output = "-";
+  /// For quadruples and assembly, unless the program has been lowered.
+  std::string target = "x86_64-linux-gnu";
 };
 
 /// `form` is one of kGraphFormats.

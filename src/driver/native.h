@@ -12,14 +12,17 @@ void addCodeGeneration(Registry& registry);
 
 NativeOptions nativeOptionsFor(const CommandLine& command, const Host& host);
 
-/// Changes the unit: its fast versions are outlined, and its storage is made plain.
+/// Outlines the unit's fast versions, and makes its storage plain.
+void prepareForLowering(Unit* unit, const quads::Target& target);
+
+/// Does that first.
 std::string generateAssembly(Unit* unit, const std::string& triple, const Compilation& compilation);
 
 /// Those that WEFT_QUAD_PASS heads. A Registry must have loaded the plug-ins.
 std::vector<QuadPass> quadPassesIn(const Words& plugins);
 
 /// The C for the parts of the run time that `assembly` calls, or "".
-std::string runtimeLibraryFor(const std::string& assembly);
+std::string runtimeLibraryFor(const std::string& assembly, const std::string& triple);
 
 /// Throws InputError, naming the package to install, if `host` is a cross compiler that is missing.
 void requireToolchain(const std::string& host);

@@ -18,8 +18,7 @@ std::optional<Optimized> optimizeSource(const Job& job, const std::vector<Source
   Unit* unit = host.import(files, options.printsWholeProgram, job.workplace);
   if (!options.printsWholeProgram) importCallees(unit, job.source, program);
   if (job.isRepeat && files->units().size() == 1) return std::nullopt;
-  const bool parallelizes =
-      !options.isNative || (command.asksForLoopOptimization() && host.triple().starts_with("x86"));
+  const bool parallelizes = !options.isNative || command.asksForLoopOptimization();
   Report report = runPasses(
       registry.select(options.passes.value_or(parallelizes ? kStandardPipeline : Words())), {unit},
       {.reversesSchedule = options.reversesSchedule, .verifiesEachPass = options.isStrict})[0];
@@ -34,7 +33,7 @@ std::optional<Optimized> optimizeSource(const Job& job, const std::vector<Source
   if (options.isNative) {
     result.files.source = generateAssembly(
         unit, host.triple(), {nativeOptionsFor(command, host), quadPassesIn(options.plugins)});
-    result.files.kernels = runtimeLibraryFor(result.files.source);
+    result.files.kernels = runtimeLibraryFor(result.files.source, host.triple());
   } else if (options.printsWholeProgram) {
     result.files.source = generateWholeProgram(unit, true);
   } else {

@@ -34,6 +34,7 @@ class Lowerer {
     const Field* bitField = nullptr;
     bool isRegister = false;
     Operand high = {};
+    quads::Element element = {};
   };
 
   struct Datum {
@@ -156,6 +157,7 @@ class Lowerer {
   void statement(const Stmt* stmt, const Exits& exits);
   void jump(const Stmt* stmt, const Exits& exits);
   void declaration(const Declare* declare);
+  void loopBody(const Block* body, const Exits& exits);
   void loop(const Loop* loop, Exits exits);
   void countedLoop(const For* loop, Exits exits);
   void switchOn(const Switch* choice, Exits exits);
@@ -185,6 +187,9 @@ class Lowerer {
   /// All computed jumps go through one, so that the flow graph stays small.
   std::optional<std::pair<int, Operand>> computedJump_;
   std::unordered_map<const Variable*, int> objects_;
+  /// For the accesses of the loop's body that is being lowered.
+  std::unordered_map<const Expr*, quads::Element> elements_;
+  int arrays_ = 0;
   std::unordered_map<std::string, int> symbols_;
 };
 

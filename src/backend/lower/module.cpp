@@ -71,6 +71,7 @@ quads::Symbol Module::use(const Symbol* symbol) {
   std::string name = linkNameOf(symbol);
   if (name.starts_with("__builtin_")) name.erase(0, 10);
   if (symbol->linkage() == Linkage::None) name += format(".{}", symbols_.size());
+  origins_[name] = symbol;
   const bool isWeak = attributeOf(symbol, "weak").has_value();
   const bool isHidden = attributeOf(symbol, "visibility").value_or("default") != "default";
   entry->second = {
@@ -113,8 +114,14 @@ quads::Symbol Module::useObject(const Expr* value, bool isWritable) {
                                  : hasAddresses ? "\t.section .data.rel.ro,\"aw\""
                                                 : "\t.section .rodata",
                                  image);
-  return {objects_.try_emplace(key, format(".LC{}", objects_.size())).first->second, true, false,
-          true};
+  const std::string& name =
+      objects_.try_emplace(key, format(".LC{}", objects_.size())).first->second;
+  origins_[name] = value;
+  return {name, true, false, true};
+}
+
+const Node* Module::originOf(const std::string& name) const {
+  return origins_.contains(name) ? origins_.at(name) : nullptr;
 }
 
 const Function* Module::nextFunction() {

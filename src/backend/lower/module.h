@@ -44,6 +44,8 @@ class Module {
   quads::Symbol useLongHelper(const std::string& operation, const Node* user);
   /// A name for a constant object: a string, or a compound literal or table of numbers.
   quads::Symbol useObject(const Expr* value, bool isWritable);
+  /// The symbol or the constant that `use` or `useObject` gave this name, or null.
+  const Node* originOf(const std::string& name) const;
   /// The next function that is to be compiled, or null.
   const Function* nextFunction();
   /// How often `function` is called, or 0 if its address is taken too.
@@ -67,6 +69,7 @@ class Module {
   std::string dataFor(const Variable* variable);
 
   std::unordered_map<const Symbol*, quads::Symbol> symbols_;
+  std::unordered_map<std::string, const Node*> origins_;
   std::unordered_map<const Function*, int> calls_;
   std::deque<const Symbol*> pending_;
   std::deque<const Variable*> variables_;

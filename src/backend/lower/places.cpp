@@ -167,6 +167,7 @@ Lowerer::Place Lowerer::element(const Index* index) {
       activations_.size() == 1)
     place.memory.object = objects_.try_emplace(pointer, 2 * objects_.size() + 1).first->second;
   place.isInUnion |= is<VectorType>(type);
+  if (elements_.contains(index)) place.element = elements_[index];
   for (const Expr* subscript : index->subscripts()) {
     type = elementOf(type);
     const Operand size = sizeOf(type);
@@ -317,9 +318,11 @@ Lowerer::Datum Lowerer::load(const Place& place) {
   if (form == Form::Pair)
     return {type, out_.load(mode, place.address, place.offset, 0, memoryOf(place)),
             out_.load(mode, place.address, place.offset + bytes / 2, 0, memoryOf(place))};
-  return {type,
-          out_.load(mode, place.address, place.offset,
-                    static_cast<int>(isSignedInteger(type) ? -bytes : bytes), memoryOf(place))};
+  const Operand loaded =
+      out_.load(mode, place.address, place.offset,
+                static_cast<int>(isSignedInteger(type) ? -bytes : bytes), memoryOf(place));
+  procedure_.steps.back().element = place.element;
+  return {type, loaded};
 }
 
 void Lowerer::store(const Place& place, const Datum& value) {
@@ -345,6 +348,7 @@ void Lowerer::store(const Place& place, const Datum& value) {
   }
   out_.store(mode, place.address, place.offset, value.low,
              static_cast<int>(form == Form::Pair ? bytes / 2 : bytes), memoryOf(place));
+  procedure_.steps.back().element = place.element;
   if (form == Form::Pair)
     out_.store(mode, place.address, place.offset + bytes / 2, value.high, 0, memoryOf(place));
 }

@@ -1,6 +1,7 @@
 // Statements, and the function as a whole.
 #include "analysis/effects/library.h"
 #include "analysis/preconditions/preconditions.h"
+#include "backend/lower/elements.h"
 #include "backend/lower/lowerer.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -166,6 +167,14 @@ void Lowerer::declaration(const Declare* declare) {
   if (declare->value() != nullptr) initialize(placeOf(variable, declare), declare->value());
 }
 
+void Lowerer::loopBody(const Block* body, const Exits& exits) {
+  auto outer = std::move(elements_);
+  elements_.clear();
+  if (target_.isInOrder) elements_ = elementsIn(body, here().escapes, arrays_);
+  statement(body, exits);
+  elements_ = std::move(outer);
+}
+
 void Lowerer::loop(const Loop* loop, Exits exits) {
   for (const Stmt* each : loop->setup()) statement(each, exits);
   const Expr* condition = loop->condition();
@@ -177,7 +186,7 @@ void Lowerer::loop(const Loop* loop, Exits exits) {
   if (condition && loop->testsFirst())
     holds<BlockExpr>(condition) ? out_.jump(test) : jumpIf(condition, false, exits.onBreak);
   out_.place(top);
-  statement(loop->body(), exits);
+  loopBody(loop->body(), exits);
   out_.place(exits.onContinue);
   if (loop->source().file != nullptr) out_.line = loop->source().line;
   if (loop->step() != nullptr) value(loop->step());
@@ -195,7 +204,7 @@ void Lowerer::countedLoop(const For* loop, Exits exits) {
   store(index, value(loop->lower()));
   compare(Less, load(index), upper, false, exits.onBreak);
   out_.place(top);
-  statement(loop->body(), exits);
+  loopBody(loop->body(), exits);
   out_.place(exits.onContinue);
   store(index, operate(Add, upper.type, load(index), number(upper.type, loop->step()), false));
   compare(Less, load(index), upper, true, top);

@@ -24,8 +24,10 @@ struct Instruction {
   std::string text = {};
   std::vector<Use> registers = {};
   std::vector<int> targets = {};
+  std::vector<float> weights = {};
   int likelihood = 0;
   Memory memory = {};
+  Element element = {};
   std::int64_t incomingOffset = 0;
   int latency = 1;
   /// The assembler may make several of it.

@@ -52,7 +52,7 @@ bool dependsOn(const Instruction& later, const Instruction& earlier) {
   if (isAccess(later) && isAccess(earlier)) {
     if (later.memory.isVolatile && earlier.memory.isVolatile) return true;
     if ((later.op == Op::Store || earlier.op == Op::Store) &&
-        later.memory.mayOverlap(earlier.memory))
+        later.memory.mayOverlap(earlier.memory) && !later.element.isApartFrom(earlier.element))
       return true;
   }
   for (const Instruction::Use& one : later.registers) {

@@ -242,8 +242,10 @@ void Selector::expand(const Pattern& pattern, Quad quad, std::vector<Instruction
     if (isMain && own.op >= Op::Load)
       made.op = own.op >= Op::Prefetch && own.op <= Op::RestoreStack ? Op::Barrier : own.op;
     if (own.op == Op::Allocate || own.op == Op::RestoreStack) made.op = Op::Barrier;
-    if (isMain)
-      made.targets = own.targets, made.likelihood = own.likelihood, made.memory = own.memory;
+    if (isMain) {
+      made.targets = own.targets, made.weights = own.weights, made.likelihood = own.likelihood;
+      made.memory = own.memory, made.element = own.element;
+    }
     rest.remove_prefix(rest.find_first_not_of("!^"));
     for (std::size_t open = 0; (open = rest.find('{')) != std::string::npos;) {
       made.text += rest.substr(0, open);

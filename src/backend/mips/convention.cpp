@@ -18,7 +18,7 @@ class Mips : public Target {
  public:
   Mips() {
     name = "MIPS";
-    traits = {Mode::I32, false, false};
+    traits = {Mode::I32, false, false, true};
     hasDelaySlots = isInOrder = true;
     for (int number = 0; number < 32; ++number)
       registerNames.push_back(number == 29 ? "$sp" : format("${}", number));

@@ -41,6 +41,7 @@ constexpr Pattern kPatterns[] = {
   {ShiftRight, "i", "rr", 1, "srav {>d}, {a}, {b}"},
   {ShiftRightUnsigned, "i", "rc", 1, "srl {>d}, {a}, {b} & 31"},
   {ShiftRightUnsigned, "i", "rr", 1, "srlv {>d}, {a}, {b}"},
+  {RotateRight, "i", "rc", 1, "rotr {>d}, {a}, {b}"},
   {Negate, "i", "r-", 1, "subu {>d}, $0, {a}"},
   {Complement, "i", "r-", 1, "nor {>d}, $0, {a}"},
   {Set, "i", "r0", 1, "sltiu {>d}, {a}, 1", 0, kEqual},

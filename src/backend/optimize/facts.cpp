@@ -21,7 +21,8 @@ Computations::Computations(const Procedure& procedure, bool areCopies,
       examples_[entry->second].isExact &= quad.isExact;
       continue;
     }
-    examples_.push_back(quad);
+    // It may be moved into another iteration.
+    examples_.emplace_back(quad).element = {};
     quad.forEachUse([&](Register reg) { byRegister_[reg + 1].push_back(entry->second); });
     if (areCopies) byRegister_[quad.result + 1].push_back(entry->second);
   }

@@ -16,6 +16,15 @@ int foldAddresses(Procedure& procedure, const Traits& traits) {
   for (int at = 0; at < std::ssize(steps); ++at) {
     Quad& quad = steps[at];
     if (quad.isLabel()) start = at;
+    const bool mayRotate =
+        traits.hasRotations && isInteger(quad.mode) && (quad.op == Op::Or || quad.op == Op::Xor);
+    for (const auto& [one, other] : {std::pair(quad.a, quad.b), std::pair(quad.b, quad.a)}) {
+      const Quad* up = mayRotate ? definitionOf(one, Op::ShiftLeft) : nullptr;
+      const Quad* down = up ? definitionOf(other, Op::ShiftRightUnsigned) : nullptr;
+      if (down && up->a == down->a && up->b.isConstant() && down->b.isConstant() &&
+          up->b.value + down->b.value == 8 * bytesOf(quad.mode))
+        quad.op = Op::RotateRight, quad.a = down->a, quad.b = down->b, ++changes;
+    }
     for (int side = 0; side < 2 && quad.op == Op::Add && isInteger(quad.mode) &&
                        traits.hasScaledAdd && !quad.b.isConstant();
          ++side) {

@@ -14,6 +14,7 @@ struct Traits {
   /// An address can add a scaled register to another, or be a symbol.
   bool hasRichAddresses;
   bool hasScaledAdd;
+  bool hasRotations = false;
 };
 
 /// Evaluates `quad` or makes it simpler, given `definitionOf`, which returns null or the quadruple
@@ -37,7 +38,8 @@ int reduceStrength(Procedure& procedure, const Traits& traits);
 int replaceDivisions(Procedure& procedure, const Traits& traits);
 /// Moves the blocks that seldom run to the end.
 int sinkColdBlocks(Procedure& procedure);
-/// Folds sums into addresses and ScaledAdds. Only dead-code removal may follow.
+/// Folds sums into addresses and ScaledAdds, and shifts into rotations. Only dead-code removal may
+/// follow.
 int foldAddresses(Procedure& procedure, const Traits& traits);
 
 /// Is told the name of each pass that changed something.

@@ -43,7 +43,7 @@ class X86 : public Target {
  public:
   X86() {
     name = "x86-64";
-    traits = {Mode::I64, true, true};
+    traits = {Mode::I64, true, true, true};
     allowsUnaligned = evaluatesArgumentsBackwards = true;
     registerNames = split("rax rcx rdx rbx rsp rbp rsi rdi r8 r9 r10 r11 r12 r13 r14 r15", ' ');
     firstFloat = 16;

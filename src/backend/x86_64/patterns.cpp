@@ -45,6 +45,7 @@ constexpr Pattern kPatterns[] = {
   {ShiftRight, "il", "rr", 2, "copy {>t} {a}; copy {>rcx} {b}; sar{s} {rcx:1}, {+t}; copy {>d} {t}"},
   {ShiftRightUnsigned, "il", "ri", 1, "copy {>t} {a}; shr{s} ${low:1}, {+t}; copy {>d} {t}"},
   {ShiftRightUnsigned, "il", "rr", 2, "copy {>t} {a}; copy {>rcx} {b}; shr{s} {rcx:1}, {+t}; copy {>d} {t}"},
+  {RotateRight, "il", "ri", 1, "copy {>t} {a}; ror{s} {b}, {+t}; copy {>d} {t}"},
   {Negate, "il", "r-", 1, "copy {>t} {a}; neg{s} {+t}; copy {>d} {t}"},
   {Complement, "il", "r-", 1, "copy {>t} {a}; not{s} {+t}; copy {>d} {t}"},
   {Set, "il", "ri", 2, "cmp{s} {b}, {a}\nset{c} {>d:1}\nmovzbl {>d:1}, {>d:4}"},

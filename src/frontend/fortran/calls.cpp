@@ -193,8 +193,9 @@ Operand Lowering::call(const Term& term, const std::vector<Operand>* values, Sta
     if (callee->length.isAbsent() && passed == here_.lengths.end())
       throw Unsupported{"a string result of unknown length"};
     stored = temporaryString(
-        callee->length.isAbsent() ? Value(passed->second).get() : index(callee->length, out), out);
-    arguments = {stored->value, stored->second};
+        callee->length.isAbsent() ? toIndex(passed->second).get() : index(callee->length, out),
+        out);
+    arguments = {stored->value, asLength(stored->second)};
   }
   for (std::size_t at = 0; at < term.operands.size(); ++at) {
     const Term& actual = term.operands[at];
@@ -207,7 +208,7 @@ Operand Lowering::call(const Term& term, const std::vector<Operand>* values, Sta
                   values ? &(*values)[at] : nullptr, arguments, lengths, out);
     }
   }
-  arguments.insert(arguments.end(), lengths.begin(), lengths.end());
+  for (Expr* length : lengths) arguments.push_back(asLength(length));
 
   // Each call has the type that its own procedure sees.
   std::vector<Type*> types;

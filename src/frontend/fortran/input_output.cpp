@@ -10,9 +10,7 @@ namespace {
 using Form = Term::Form;
 
 constexpr std::int64_t kBlockBytes = 1024;
-constexpr int kFlagsAt = 0, kUnitAt = 4, kFileAt = 8, kLineAt = 16, kStatusAt = 40,
-              kOwnFieldsAt = 48;
-constexpr int kDescriptorAt = 72;
+constexpr int kFlagsAt = 0, kUnitAt = 4, kFileAt = 8;
 constexpr int kHasStatus = 1 << 5, kIsListDirected = 1 << 7;
 
 /// How a specifier is stored: a number, the address of a result of 4 or 8 bytes, or a string with
@@ -32,10 +30,11 @@ struct Parameter {
 };
 
 /// The fields of each block in order. The flag that says one is given is the next bit each time.
-std::optional<Parameter> parameterOf(const std::string& keyword, const std::string& name) {
+std::optional<Parameter> parameterOf(const std::string& keyword, const std::string& name,
+                                     int word) {
   const bool transfers = keyword == "read" || keyword == "write";
   const char* fields =
-      transfers ? "n:rec l:size l:- l:- a:fmt c:advance a:internal"
+      transfers ? "n:rec l:size l:- l:descriptor a:fmt c:advance a:internal"
       : keyword == "open"
           ? "n:recl c:file a:status c:access a:form c:blank a:position c:action a:delim c:pad"
       : keyword == "close"   ? "a:status"
@@ -44,13 +43,16 @@ std::optional<Parameter> parameterOf(const std::string& keyword, const std::stri
                                "a:delim c:pad a:name c:sequential a:direct c:formatted "
                                "a:unformatted c:read a:write c:readwrite"
                              : "";
-  Parameter next{Slot::Number, kOwnFieldsAt, 1 << (transfers ? 9 : 7)};
+  Parameter next{Slot::Number, 8 + 5 * word, 1 << (transfers ? 9 : 7)};
   for (const std::string& field : split(fields, ' ')) {
     next.slot = static_cast<Slot>(field[0]);
+    if (next.slot == Slot::Number) next.offset = (next.offset + 7) / 8 * 8;
     if (field.substr(2) == name) return next;
     // The descriptor of an internal file has no flag.
-    if (!transfers || next.offset != kDescriptorAt) next.flag <<= 1;
-    next.offset += next.slot == Slot::AddressFirst || next.slot == Slot::LengthFirst ? 16 : 8;
+    if (field != "l:descriptor") next.flag <<= 1;
+    next.offset += next.slot == Slot::AddressFirst || next.slot == Slot::LengthFirst ? 2 * word
+                   : next.slot == Slot::Number                                       ? 8
+                                                                                     : word;
   }
   return std::nullopt;
 }
@@ -65,13 +67,14 @@ class Transfer {
         statement_(statement),
         keyword_(statement.text),
         out_(out),
+        word_(l_.source_.addressBytes),
         block_(l_.temporaryArray("parameters", indexType(l_.arena_), {b_.integer(kBlockBytes / 8)},
                                  out)) {}
 
   void run() {
     const bool transfers = keyword_ == "read" || keyword_ == "write";
     put(kFileAt, l_.text(statement_.location.file).value);
-    put(kLineAt, number(statement_.location.line));
+    put(kFileAt + word_, number(statement_.location.line));
     put(kUnitAt, number(keyword_ == "read" ? 5 : keyword_ == "write" ? 6 : 0));
     for (const auto& [name, value] : statement_.specifiers) specify(name, value);
     put(kFlagsAt, number(flags_));
@@ -114,14 +117,14 @@ class Transfer {
       flags_ |= name == "err" ? 4 : name == "end" ? 8 : 16;
     } else if (name == "iostat") {
       flags_ |= kHasStatus;
-      putResult(kStatusAt, intType(l_.arena_), value);
+      putResult(8 + 4 * word_, intType(l_.arena_), value, false);
     } else if (name == "unit") {
       if (value.type.category == Category::Character) useInternalFile(value);
       if (value.type.category == Category::Integer)
         put(kUnitAt, convert(intType(l_.arena_), l_.scalar(value, out_).value));
     } else if (name == "fmt" && value.form == Form::Star) {
       flags_ |= kIsListDirected;
-    } else if (const auto parameter = parameterOf(keyword_, name); !parameter) {
+    } else if (const auto parameter = parameterOf(keyword_, name, word_); !parameter) {
       throw Unsupported{"input or output"};
     } else if (parameter->slot == Slot::Number) {
       flags_ |= parameter->flag;
@@ -129,24 +132,24 @@ class Transfer {
     } else if (parameter->slot == Slot::Small || parameter->slot == Slot::Large) {
       flags_ |= parameter->flag;
       putResult(parameter->offset,
-                integerType(l_.arena_, parameter->slot == Slot::Small ? 32 : 64, true), value);
+                integerType(l_.arena_, parameter->slot == Slot::Small ? 32 : 64, true), value,
+                true);
     } else {
       putString(*parameter, name == "fmt" ? formatOf(value) : l_.scalar(value, out_));
     }
   }
 
   void putString(const Parameter& parameter, const Operand& text) {
-    const int lengthAt = parameter.slot == Slot::LengthFirst ? 0 : 8;
+    const int lengthAt = parameter.slot == Slot::LengthFirst ? 0 : word_;
     flags_ |= parameter.flag;
-    put(parameter.offset + lengthAt, text.second);
-    put(parameter.offset + 8 - lengthAt, text.value);
+    put(parameter.offset + lengthAt, l_.asLength(text.second));
+    put(parameter.offset + word_ - lengthAt, text.value);
   }
 
   /// The library writes a number of its own size, which is then handed on.
-  void putResult(int offset, Type* type, const Term& target) {
+  void putResult(int offset, Type* type, const Term& target, bool mayStay) {
     Expr* place = l_.scalar(target, out_).value;
-    Variable* result =
-        b_.let(out_, "result", offset == kStatusAt ? number(0) : convert(type, place));
+    Variable* result = b_.let(out_, "result", mayStay ? convert(type, place) : number(0));
     put(offset, addressOf(result));
     results_.push_back(b_.assign(place, convert(place->type(), result)));
   }
@@ -187,18 +190,21 @@ class Transfer {
   void useInternalFile(const Term& unit) {
     const auto [first, count] = bytesOfArray(unit);
     put(kUnitAt, number(-1));
-    putString(parameterOf(keyword_, "internal").value(), first);
-    put(kDescriptorAt, b_.integer(0));
+    putString(parameterOf(keyword_, "internal", word_).value(), first);
+    const int descriptorAt = parameterOf(keyword_, "descriptor", word_).value().offset;
+    put(descriptorAt, l_.asLength(b_.integer(0)));
     if (unit.rank == 0) return;
-    // Address, offset, element size, rank 1 of type 6, span, stride and bounds.
-    const Indices words = {
-        toIndex(first.value), b_.integer(-1), first.second,  b_.integer(0x0601'0000'0000),
-        first.second,         b_.integer(1),  b_.integer(1), count};
-    Variable* descriptor = l_.temporaryArray("descriptor", indexType(l_.arena_),
-                                             {b_.integer(std::ssize(words))}, out_);
+    // Address, offset, element size, version 0, rank 1 of type 6, span, stride and bounds.
+    Indices words = {toIndex(first.value), b_.integer(-1),
+                     first.second,         b_.integer(0x0601L << (8 * word_ - 32)),
+                     first.second,         b_.integer(1),
+                     b_.integer(1),        count};
+    if (word_ == 4) words.insert(words.begin() + 3, b_.integer(0));
+    Variable* descriptor =
+        l_.temporaryArray("descriptor", l_.lengthType(), {b_.integer(std::ssize(words))}, out_);
     for (std::size_t at = 0; at < words.size(); ++at)
-      out_.push_back(b_.assign(Value(descriptor)[at], words[at]));
-    put(kDescriptorAt, addressOf(descriptor));
+      out_.push_back(b_.assign(Value(descriptor)[at], l_.asLength(words[at])));
+    put(descriptorAt, addressOf(descriptor));
   }
 
   void transfer(const Term& item, Statements& out) {
@@ -217,7 +223,7 @@ class Transfer {
     const bool isString = type.category == Category::Character;
     const auto send = [&](Expr* address, Expr* length, Statements& steps) {
       invoke(fmt::format("transfer_{}{}", name, keyword_ == "write" ? "_write" : ""),
-             {address, isString ? length : number(type.kind).get()}, steps);
+             {address, isString ? l_.asLength(length) : number(type.kind).get()}, steps);
     };
     if (isDesignator(item)) {
       const Places all = l_.places(item, out);
@@ -250,6 +256,7 @@ class Transfer {
   const Statement& statement_;
   const std::string& keyword_;
   Statements& out_;
+  int word_;
   Variable* block_;
   int flags_ = 0;
   Statements results_;

@@ -148,6 +148,9 @@ class Lowering {
   Expr* arithmetic(BinaryOp op, Expr* left, Expr* right) const;
   Expr* negated(Expr* value) const;
   Expr* power(Expr* base, Expr* exponent, Statements& out);
+  /// That of the lengths of strings, as they are passed.
+  Type* lengthType() const { return integerType(arena_, 8 * source_.addressBytes, true); }
+  Expr* asLength(const Value& length) const { return convert(lengthType(), length); }
   Expr* hostCall(const std::string& symbol, Type* result, const std::vector<Expr*>& arguments,
                  const std::string& name = "");
   Expr* mathCall(const std::string& name, const std::vector<Expr*>& arguments,

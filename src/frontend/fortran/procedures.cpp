@@ -20,7 +20,7 @@ void Lowering::addParameters() {
   const Entity* result = here_.entry->result;
   if (result && result->type.category == Category::Character) {
     here_.parameters[result] = add(result->name, pointerTo(byte_));
-    here_.lengths[result] = add(result->name + "_given_length", indexType(arena_));
+    here_.lengths[result] = add(result->name + "_given_length", lengthType());
   } else if (!resultShapeOf(here_.entry).empty()) {
     if (isShared(result)) preventInlining("returns a large or shared array");
     here_.parameters[result] = add(result->name, pointerTo(typeOf(result->type)));
@@ -50,7 +50,7 @@ void Lowering::addParameters() {
   }
   for (const Entity* dummy : here_.entry->members) {
     if (dummy && dummy->type.category == Category::Character)
-      here_.lengths[dummy] = add(dummy->name + "_given_length", indexType(arena_));
+      here_.lengths[dummy] = add(dummy->name + "_given_length", lengthType());
   }
 }
 

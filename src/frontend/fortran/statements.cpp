@@ -389,7 +389,7 @@ void Lowering::addStop(const Statement& statement, Statements& out) {
   const Operand value = code.isAbsent()
                             ? Operand{convert(pointerTo(byte_), b_.integer(0)), b_.integer(0)}
                             : scalar(code, out);
-  std::vector<Expr*> arguments = {value.value, value.second};
+  std::vector<Expr*> arguments = {value.value, isNumber ? nullptr : asLength(value.second)};
   const bool pauses = statement.text == "pause";
   if (isNumber) arguments = {convert(pauses ? indexType(arena_) : intType(arena_), value.value)};
   if (!pauses) arguments.push_back(b_.truth(false));

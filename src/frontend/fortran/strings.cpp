@@ -23,11 +23,11 @@ void Lowering::copyString(const Operand& to, const Operand& from, Statements& ou
   const Value copied = reusable(minimum(to.second, from.second), out);
   Type* address = pointerTo(VoidType::make(arena_));
   out.push_back(b_.evaluate(
-      hostCall("memmove", address, {target, from.value, copied}, "a copy of a string")));
+      hostCall("memmove", address, {target, from.value, asLength(copied)}, "a copy of a string")));
   if (const Value rest = to.second - copied; !isConstant(rest, 0))
-    out.push_back(b_.evaluate(hostCall("memset", address,
-                                       {target + copied, Value(' ').typed(intType(arena_)), rest},
-                                       "a copy of a string")));
+    out.push_back(b_.evaluate(hostCall(
+        "memset", address, {target + copied, Value(' ').typed(intType(arena_)), asLength(rest)},
+        "a copy of a string")));
 }
 
 Operand Lowering::applyString(const Term& term, const std::vector<Operand>& operands,
@@ -45,8 +45,8 @@ Operand Lowering::applyString(const Term& term, const std::vector<Operand>& oper
     return result;
   }
   if (name == "len_trim" || name == "trim") {
-    Expr* length =
-        hostCall("_gfortran_string_len_trim", indexType(arena_), {first.second, first.value}, name);
+    Expr* length = toIndex(hostCall("_gfortran_string_len_trim", lengthType(),
+                                    {asLength(first.second), first.value}, name));
     return name == "trim" ? Operand{first.value, reusable(length, out)} : asNumber(length);
   }
   if (name == "//" || name == "set length") {
@@ -61,9 +61,10 @@ Operand Lowering::applyString(const Term& term, const std::vector<Operand>& oper
   if (isOneOf(name, {"index", "scan", "verify"})) {
     Expr* backwards =
         convert(intType(arena_), operands[2].value ? operands[2].value : b_.truth(false).get());
-    return asNumber(hostCall(
-        "_gfortran_string_" + name, indexType(arena_),
-        {first.second, first.value, operands[1].second, operands[1].value, backwards}, name));
+    return asNumber(hostCall("_gfortran_string_" + name, lengthType(),
+                             {asLength(first.second), first.value, asLength(operands[1].second),
+                              operands[1].value, backwards},
+                             name));
   }
   const BinaryOp op = operatorNamed(name);
   if (!isComparison(op)) throw Unsupported{fmt::format("the intrinsic '{}'", name)};
@@ -71,11 +72,12 @@ Operand Lowering::applyString(const Term& term, const std::vector<Operand>& oper
   if (isConstant(first.second, 1) && isConstant(second.second, 1))
     return {binary(op, convert(intType(arena_), Value(first.value)[0]),
                    convert(intType(arena_), Value(second.value)[0]))};
-  return {binary(
-      op,
-      hostCall("_gfortran_compare_string", intType(arena_),
-               {first.second, first.value, second.second, second.value}, "a comparison of strings"),
-      0)};
+  return {
+      binary(op,
+             hostCall("_gfortran_compare_string", intType(arena_),
+                      {asLength(first.second), first.value, asLength(second.second), second.value},
+                      "a comparison of strings"),
+             0)};
 }
 
 }  // namespace weft::fortran

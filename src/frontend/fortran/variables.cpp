@@ -147,7 +147,7 @@ Object Lowering::declare(const Entity* entity, Statements& out) {
       throw Unsupported{"a string of unknown length"};
     made.length = named(
         !isAssumedLength ? maximum(bound(entity->length), 0)
-        : isPassed       ? Value(here_.lengths.at(entity))
+        : isPassed       ? toIndex(here_.lengths.at(entity))
                    : b_.integer(entity->initial.shape.empty() ? 0 : entity->initial.shape.back()),
         "_length", "len(@, 8)");
   }

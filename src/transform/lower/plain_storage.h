@@ -10,6 +10,6 @@ Value placeInStorage(const Variable* variable, Variable* storage);
 
 /// Turns parameters by reference into pointers and shared storage into arrays of bytes, and gives
 /// every symbol of a Fortran unit a name that C can use.
-void makeStoragePlain(Unit* unit);
+void makeStoragePlain(Unit* unit, int addressBytes = 8);
 
 }  // namespace weft

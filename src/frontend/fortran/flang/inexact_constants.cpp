@@ -132,6 +132,8 @@ struct Walker {
 };
 
 const GeneralExpr* constantOf(const parser::Expr& expr) {
+  if (const auto* group = std::get_if<parser::Expr::Parentheses>(&expr.u))
+    return constantOf(group->v.value());
   const GeneralExpr* value = expr.typedExpr && expr.typedExpr->v ? &*expr.typedExpr->v : nullptr;
   return value && evaluate::IsActuallyConstant(*value) ? value : nullptr;
 }
