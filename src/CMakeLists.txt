@@ -101,7 +101,7 @@ take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranPar
 target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr)
 
 weft_layer(emit emit weft_analysis)
-foreach(part arithmetic environment threads memory openmp narrow)
+foreach(part arithmetic environment threads memory openmp narrow profile)
   embed(${PROJECT_SOURCE_DIR}/runtime/${part}.h runtime/${part}.inc)
 endforeach()
 
@@ -117,6 +117,7 @@ weft_layer(driver driver weft_backend weft_emit)
 target_link_libraries(weft_driver PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(weft_driver weft_frontend_c weft_frontend_fortran)
 
+embed(${CMAKE_CURRENT_SOURCE_DIR}/commands/region_view.html commands/region_view.inc)
 weft_layer(commands commands weft_driver weft_calculator)
 target_link_libraries(weft_commands PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 edit)
 target_compile_definitions(weft_commands PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

@@ -36,8 +36,12 @@ std::string compileToAssembly(const Unit* unit, const quads::Target& target,
   std::string text = target.fileHeader;
   for (int number = 0; const Function* function = module.nextFunction(); ++number) {
     const auto* stored = quadruplesOf(function);
-    quads::Procedure procedure =
-        stored ? procedureFrom(stored, module, number) : lower(function, module, number);
+    quads::Procedure procedure;
+    const auto lowerBody = [&] {
+      procedure = stored ? procedureFrom(stored, module, number) : lower(function, module, number);
+      if (compilation.lendBody) module.forgetLocals();
+    };
+    compilation.lendBody ? compilation.lendBody(function, lowerBody) : lowerBody();
     // Without its detours, the first view has one quadruple for each operator.
     simplifyControl(procedure);
     removeDetours(procedure);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/lower/module.h"
+#include "ir/lazy_file.h"
 
 namespace weft {
 
@@ -16,6 +17,8 @@ struct Compilation {
   std::vector<QuadPass> passes = {};
   /// Is shown each procedure once it is lowered, and after each pass that changes it.
   quads::Observer observer = nullptr;
+  /// For a unit whose bodies are stored.
+  BodyLender lendBody = nullptr;
 };
 
 /// Fast versions must have been outlined. Throws InputError at what the target cannot do.

@@ -5,7 +5,9 @@
 #include <chrono>
 #include <iostream>
 
+#include "analysis/profile/attach.h"
 #include "commands/html_report.h"
+#include "commands/region_view.h"
 #include "commands/tour.h"
 #include "driver/command_line.h"
 #include "driver/pipeline.h"
@@ -58,6 +60,10 @@ void process(const Request& request, const Reading& reading, const Words& defaul
   Timer timer(request.showsTimes);
   for (const std::string& path : request.files)
     timer.time("reading", [&] { program.add(path, reading); });
+  const std::string profilePath =
+      request.profile.empty() ? CommandLine(reading.flags).weft.profileToRead : request.profile;
+  if (!profilePath.empty())
+    std::cerr << profile::attach(profile::Profile(profilePath), program.files()->units());
   settings.verifiesEachPass = request.verifiesEachPass;
   settings.reversesSchedule = CommandLine(reading.flags).weft.reversesSchedule;
   const auto afterPass = [&](const Pass& pass, const Node* subject, double seconds) {
@@ -163,6 +169,23 @@ void print(const Request& request) {
   view.target = targetOf(request);
   process(request, reading, {}, {.isPortable = request.view.name == "fortran"},
           [&](Program& program) { show(program, view); });
+}
+
+void regions(const Request& request) {
+  const std::string& output = request.view.output;
+  if (request.files.empty()) throw InputError("no input files");
+  const profile::Profile counts(request.profile);
+  const bool isJson =
+      request.view.format == "json" || (request.view.format.empty() && !output.ends_with(".html"));
+  Reading reading = request.reading;
+  reading.takesAllOfFortran = true;
+  RegionView view(counts, request.plugins, CommandLine(reading.flags).weft.regions == "aggressive");
+  for (const std::string& path : request.files) {
+    Program program(registryWith(request.plugins));
+    program.add(path, reading);
+    view.add(program);
+  }
+  writeFile(output, isJson ? view.statistics() : view.page());
 }
 
 void tour(const Request& request) {

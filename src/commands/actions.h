@@ -29,6 +29,7 @@ void explain(const Request& request);
 void translate(const Request& request);
 void optimize(const Request& request);
 void print(const Request& request);
+void regions(const Request& request);
 void tour(const Request& request);
 
 }  // namespace weft

@@ -90,6 +90,16 @@ std::vector<QuadPass> quadPassesIn(const Words& plugins) {
   return passes;
 }
 
+const RegionPolicy& regionPolicyIn(const Words& plugins) {
+  static const RegionPolicy standard;
+  const RegionPolicy* policy = &standard;
+  for (const std::string& path : plugins) {
+    if (void* get = dlsym(dlopen(fs::absolute(path).c_str(), RTLD_LAZY), "weftRegionPolicy"))
+      policy = reinterpret_cast<const RegionPolicy* (*)()>(get)();
+  }
+  return *policy;
+}
+
 std::string runtimeLibraryFor(const std::string& assembly, const std::string& triple) {
   std::set<std::string> names;
   for (std::size_t at = 0; (at = assembly.find("weft_", at)) != std::string::npos; ++at) {

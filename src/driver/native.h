@@ -4,6 +4,7 @@
 #include "backend/compile.h"
 #include "driver/host.h"
 #include "pass/registry.h"
+#include "transform/region/policy.h"
 
 namespace weft {
 
@@ -20,6 +21,9 @@ std::string generateAssembly(Unit* unit, const std::string& triple, const Compil
 
 /// Those that WEFT_QUAD_PASS heads. A Registry must have loaded the plug-ins.
 std::vector<QuadPass> quadPassesIn(const Words& plugins);
+
+/// That of the last plug-in that has one, or else Weft's own.
+const RegionPolicy& regionPolicyIn(const Words& plugins);
 
 /// The C for the parts of the run time that `assembly` calls, or "".
 std::string runtimeLibraryFor(const std::string& assembly, const std::string& triple);

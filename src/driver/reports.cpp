@@ -1,13 +1,16 @@
 #include "driver/reports.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "analysis/profile/counts.nodes.h"
 #include "ir/queries.h"
 #include "ir/walk.h"
 #include "support/text.h"
+#include "transform/region/regions.h"
 
 namespace weft {
 namespace {
@@ -25,7 +28,52 @@ std::vector<std::string_view> linesOf(std::string_view text) {
   return lines;
 }
 
+struct RankedVerdict : Verdict {
+  const profile::Trips* trips;
+
+  double share() const {
+    return trips ? static_cast<double>(trips->cycles()) /
+                       static_cast<double>(trips->cyclesOfProgram() + 1)
+                 : -1;
+  }
+};
+
+std::vector<RankedVerdict> rankedVerdicts(const Report& report) {
+  std::vector<RankedVerdict> verdicts;
+  for (const auto& [loop, verdict] : report.verdicts)
+    verdicts.push_back({verdict, annotationOf<profile::Trips>(cast<Annotated>(loop))});
+  std::ranges::sort(verdicts, {}, [](const RankedVerdict& verdict) {
+    return std::tuple_cat(
+        std::tuple(-verdict.share()),
+        std::tie(verdict.position.file, verdict.position.line, verdict.position.column,
+                 verdict.actions, verdict.obstacle.reason));
+  });
+  return verdicts;
+}
+
 }  // namespace
+
+std::string withRegionStatistics(const std::string& line, const RegionStatistics& statistics) {
+  const auto ratio = [](std::int64_t part, std::int64_t whole) {
+    return std::round(1000 * static_cast<double>(part) /
+                      static_cast<double>(std::max<std::int64_t>(whole, 1))) /
+           1000;
+  };
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  Json all = Json::parse(line);
+  all["regions"] = {
+      {"count", statistics.regions},
+      {"mean_blocks", ratio(statistics.blocks, statistics.regions)},
+      {"share_interprocedural", ratio(statistics.interprocedural, statistics.regions)},
+      {"inlined_calls", statistics.inlined},
+      {"partly_inlined_calls", statistics.partlyInlined},
+      {"clones", statistics.cloned},
+      {"code_growth", ratio(statistics.addedSize, statistics.originalSize)},
+      {"peak_ir_bytes", statistics.peakBytes},
+      {"peak_process_bytes", 1024 * usage.ru_maxrss}};
+  return lineOf(all);
+}
 
 std::string statisticsLine(const std::string& path, const Unit* unit, const Report& report) {
   std::int64_t loops = 0;
@@ -51,14 +99,8 @@ std::string statisticsLine(const std::string& path, const Unit* unit, const Repo
 }
 
 std::vector<Verdict> sortedVerdicts(const Report& report) {
-  std::vector<Verdict> verdicts;
-  verdicts.reserve(report.verdicts.size());
-  for (const auto& [loop, verdict] : report.verdicts) verdicts.push_back(verdict);
-  std::ranges::sort(verdicts, {}, [](const Verdict& verdict) {
-    return std::tie(verdict.position.file, verdict.position.line, verdict.position.column,
-                    verdict.actions, verdict.obstacle.reason);
-  });
-  return verdicts;
+  const std::vector<RankedVerdict> ranked = rankedVerdicts(report);
+  return {ranked.begin(), ranked.end()};
 }
 
 std::string explanationAsText(const Unit* unit, const Report& report) {
@@ -71,9 +113,14 @@ std::string explanationAsText(const Unit* unit, const Report& report) {
   std::string text;
   for (const Note* note : unit->notes())
     text += diagnostic(positionOf(note), "note", note->value()) + "\n";
-  for (const auto& [position, isParallel, actions, obstacle] : sortedVerdicts(report)) {
+  for (const RankedVerdict& verdict : rankedVerdicts(report)) {
+    const auto& [position, isParallel, actions, obstacle] = static_cast<const Verdict&>(verdict);
     std::vector<std::string> parts = actions;
     if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);
+    if (verdict.trips && verdict.trips->entries() > 0)
+      parts.push_back(fmt::format("{:.1f}% of the time, {} iterations on average",
+                                  100 * verdict.share(),
+                                  verdict.trips->iterations() / verdict.trips->entries()));
     text +=
         diagnostic(position, "remark",
                    fmt::format("{}: {}", isParallel ? "parallel" : "serial", join(parts, "; ")));
@@ -89,12 +136,17 @@ std::string explanationAsText(const Unit* unit, const Report& report) {
 
 std::string explanationAsJson(const Report& report) {
   std::string text;
-  for (const auto& [position, isParallel, actions, obstacle] : sortedVerdicts(report)) {
+  for (const RankedVerdict& verdict : rankedVerdicts(report)) {
+    const auto& [position, isParallel, actions, obstacle] = static_cast<const Verdict&>(verdict);
     Json loop = {{"file", position.file},
                  {"line", position.line},
                  {"column", position.column},
                  {"parallel", isParallel},
                  {"actions", actions}};
+    if (verdict.trips != nullptr)
+      loop["profile"] = {{"share", verdict.share()},
+                         {"entries", verdict.trips->entries()},
+                         {"iterations", verdict.trips->iterations()}};
     if (!obstacle.reason.empty()) {
       const Position& culprit = obstacle.culprit.line > 0 ? obstacle.culprit : position;
       loop["obstacle"] = {{"reason", obstacle.reason},

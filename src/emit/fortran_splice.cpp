@@ -32,6 +32,9 @@ class FortranSplicer {
         insertions_.resize(before);
         fail(function, error);
       }
+      for (const Stmt* stmt : collect<Stmt>(function)) {
+        if (const Note* line = findNote(stmt, "line before")) addBefore(stmt, {line->value()});
+      }
       for (const Versioned* versioned : collect<Versioned>(function)) {
         const auto isRewritten = [&](const Insertion& each) {
           return each.offset <= versioned->source().begin &&
@@ -119,14 +122,9 @@ class FortranSplicer {
     return std::to_string(lastLabel_);
   }
 
-  void insert(const Versioned* versioned, Lines lines) {
-    const SourceRange& range = versioned->source();
-    const Stmt* loop = versioned->original()->statements()[0];
-    const bool sharesEnd = findNote(loop, kSharedEndNote) != nullptr;
-    const std::string label = sharesEnd ? "" : freshLabel();
-    const std::string skip = sharesEnd ? "cycle" : "go to " + label;
-    for (std::string& line : lines) line = replaceAll(line, FortranPrinter::kSkip, skip);
-
+  /// Returns the statement's margin.
+  std::size_t addBefore(const Stmt* stmt, const Lines& lines) {
+    const SourceRange& range = stmt->source();
     std::size_t start = startOfLine(range.begin);
     const std::string before = text_.substr(start, range.begin - start);
     const bool startsLine = before.find_first_not_of(" \t0123456789") == std::string::npos;
@@ -137,7 +135,19 @@ class FortranSplicer {
                    : 0;
     const std::string code = layOut(lines, unit_->language(), margin);
     result_.additions += code;
-    add(versioned, startsLine ? start : range.begin, 1, code);
+    add(stmt, startsLine ? start : range.begin, 1, code);
+    return margin;
+  }
+
+  void insert(const Versioned* versioned, Lines lines) {
+    const SourceRange& range = versioned->source();
+    const Stmt* loop = versioned->original()->statements()[0];
+    const bool sharesEnd = findNote(loop, kSharedEndNote) != nullptr;
+    const std::string label = sharesEnd ? "" : freshLabel();
+    const std::string skip = sharesEnd ? "cycle" : "go to " + label;
+    for (std::string& line : lines) line = replaceAll(line, FortranPrinter::kSkip, skip);
+
+    const std::size_t margin = addBefore(versioned, lines);
     if (sharesEnd) return;
     const std::size_t next = text_.find_first_not_of(" \t", range.end);
     const bool endsLine = next == std::string::npos || text_[next] != ';';

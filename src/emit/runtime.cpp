@@ -22,6 +22,9 @@ constexpr std::string_view kOpenMp =
 constexpr std::string_view kMemory =
 #include "runtime/memory.inc"
     ;
+constexpr std::string_view kProfile =
+#include "runtime/profile.inc"
+    ;
 
 /// Whether `code` calls a function that `part` declares.
 bool needs(std::string_view code, std::string_view part) {
@@ -50,7 +53,8 @@ std::string vectorMathFor(std::string_view code) {
 std::string runtimeFor(std::string_view code) {
   std::string text;
   // A part may use those after it in this list.
-  for (const std::string_view part : {kOpenMp, kMemory, kThreads, kEnvironment, kArithmetic}) {
+  for (const std::string_view part :
+       {kProfile, kOpenMp, kMemory, kThreads, kEnvironment, kArithmetic}) {
     if (needs(code, part) || needs(text, part)) text.insert(0, std::string(part) + "\n");
   }
   return text;

@@ -15,7 +15,8 @@ bool needsNoDeclaration(const Function* function) {
 
 }  // namespace
 
-std::string printUnitAsC(const Unit* unit, const std::string& recordPrefix) {
+std::string printUnitAsC(const Unit* unit, const std::string& recordPrefix,
+                         const BodyLender& lendBody) {
   if (!unit->omission().empty()) {
     throw InputError({unit->path()}, "Weft cannot print this as C: " + unit->omission());
   }
@@ -28,6 +29,16 @@ std::string printUnitAsC(const Unit* unit, const std::string& recordPrefix) {
       inInitializers.insert(use->variable());
   }
 
+  // Lending one body can add more functions.
+  std::string code;
+  for (std::size_t done = 0, known = 0; done < (known = definedFunctions(unit).size());
+       done = known) {
+    const std::vector<Function*> functions = definedFunctions(unit);
+    for (const Function* function : std::span(functions).subspan(done)) {
+      const auto print = [&] { code += "\n" + printer.definition(function); };
+      lendBody ? lendBody(function, print) : print();
+    }
+  }
   std::string declarations;
   std::string data;
   for (const Symbol* symbol : unit->symbols()) {
@@ -44,9 +55,6 @@ std::string printUnitAsC(const Unit* unit, const std::string& recordPrefix) {
     }
     if (isDefined) data += printer.declaration(variable, variable->initializer()) + ";\n";
   }
-  std::string code;
-  for (const Function* function : definedFunctions(unit))
-    code += "\n" + printer.definition(function);
   return printer.supportingDefinitions() + declarations + data + code;
 }
 

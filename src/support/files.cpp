@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <iostream>
 #include <sstream>
 
 #include "support/error.h"
+#include "support/tidy_exit.h"
 
 namespace weft {
 namespace {
@@ -54,11 +56,16 @@ void writeFile(const fs::path& path, std::string_view contents) {
   // Devices and links must be written through, not replaced.
   const bool direct = fs::is_symlink(path) || (fs::exists(path) && !fs::is_regular_file(path));
   const fs::path draft = direct ? path : fs::path(fmt::format("{}.{}~", path.string(), getpid()));
+  // An interrupt waits until the draft is in place or gone.
+  sigset_t all;
+  sigset_t before;
+  direct ? sigemptyset(&all) : sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   int cause = writeWith(O_TRUNC, draft, contents);
   if (cause == 0 && !direct && rename(draft.c_str(), path.c_str()) != 0) cause = errno;
-  if (cause == 0) return;
-  if (!direct) unlink(draft.c_str());
-  fail(path, "write", cause);
+  if (cause != 0 && !direct) unlink(draft.c_str());
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (cause != 0) fail(path, "write", cause);
 }
 
 void appendToFile(const fs::path& path, std::string_view contents) {
@@ -66,7 +73,8 @@ void appendToFile(const fs::path& path, std::string_view contents) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::absolute(fs::temp_directory_path()) / "weft-XXXXXX";
+  const char* root = std::getenv(kTemporaryRoot);
+  std::string name = fs::absolute(root ? root : fs::temp_directory_path()) / "weft-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail(name, "create", errno);
   path_ = name;
 }

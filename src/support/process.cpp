@@ -112,7 +112,13 @@ void runOnLargeStack(std::function<void()> job) {
   };
   pthread_t thread{};
   if (pthread_create(&thread, &attributes, start, &job) != 0) _exit(1);
+  // Signals are the job's to take or to put off.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   pthread_join(thread, nullptr);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 Outcome runIsolated(const std::function<std::string()>& job) {
@@ -120,7 +126,7 @@ Outcome runIsolated(const std::function<std::string()>& job) {
   const int errors = memoryFile();
   const pid_t id = fork();
   if (id == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(errors, STDERR_FILENO);
     runOnLargeStack([&] { appendToFile(pathOf(output), job()); });
     std::fflush(nullptr);

@@ -15,6 +15,8 @@ struct Graph {
     std::vector<int> predecessors = {};
     /// As for the branch that ends it.
     int likelihood = 0;
+    /// By successor, if a profile has counted them.
+    std::vector<double> weights = {};
   };
 
   struct Loop {
@@ -38,16 +40,22 @@ struct Graph {
     for (int from = 0; from < std::ssize(blocks); ++from) {
       const auto& last = code.steps[blocks[from].end - 1];
       blocks[from].likelihood = last.likelihood;
-      for (const int label : last.endsBlock() ? last.targets : std::vector<int>())
-        link(from, blockOfLabel[label]);
-      if (last.fallsThrough() && from + 1 < std::ssize(blocks)) link(from, from + 1);
+      const auto weightAt = [&](std::size_t at) {
+        return at < last.weights.size() ? last.weights[at] : -1;
+      };
+      for (std::size_t at = 0; last.endsBlock() && at < last.targets.size(); ++at)
+        link(from, blockOfLabel[last.targets[at]], weightAt(at));
+      if (last.fallsThrough() && from + 1 < std::ssize(blocks)) link(from, from + 1, weightAt(1));
     }
     findOrder();
   }
 
   /// The natural loops, smallest first.
   std::vector<Loop> loops() const;
-  /// How often each block runs for each call, by guess.
+  bool hasProfile() const;
+  /// By block and successor, the chance of going there: from the profile, or else by guess.
+  std::vector<std::vector<double>> chances() const;
+  /// How often each block runs for each call.
   std::vector<double> frequencies() const;
 
   std::vector<Block> blocks;
@@ -55,7 +63,7 @@ struct Graph {
   std::vector<int> order;
 
  private:
-  void link(int from, int to);
+  void link(int from, int to, double weight);
   void findOrder();
 };
 

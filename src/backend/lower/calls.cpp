@@ -8,6 +8,7 @@
 #include "pass/report.h"
 #include "support/text.h"
 #include "transform/inline/inline_call.h"
+#include "transform/region/rewriting.h"
 
 namespace weft {
 namespace {
@@ -18,16 +19,6 @@ using quads::Transfer;
 // In nodes of the IR, and in quadruples.
 constexpr std::size_t kAlwaysWorthIt = 45, kWorthItIfAsked = 220, kWorthItOnce = 4000;
 constexpr std::size_t kLargestCaller = 40000;
-constexpr std::int64_t kLargestInlinedLocal = 256;
-
-bool needsOwnFrame(const Node* node) {
-  if (const auto* variable = as<Variable>(node))
-    return !variable->isStatic() && (!extentsOf(variable->type()).empty() ||
-                                     bytesOf(variable->type()) > kLargestInlinedLocal);
-  const std::string name = is<FunctionRef>(node) ? as<FunctionRef>(node)->function()->name() : "";
-  return is<LabelAddress, OpaqueExpr, OpaqueStmt, Assembly>(node) ||
-         name.find("alloca") != std::string::npos || name.ends_with("_address");
-}
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 // Expressions, as values and as conditions.
 #include "analysis/effects/library.h"
+#include "analysis/profile/counts.nodes.h"
 #include "backend/lower/lowerer.h"
 #include "ir/constants.h"
 #include "ir/queries.h"
@@ -171,6 +172,20 @@ Lowerer::Datum Lowerer::select(const Select* select) {
 }
 
 void Lowerer::jumpIf(const Expr* condition, bool truth, int label, int likelihood) {
+  jumpByParts(condition, truth, label, likelihood);
+  const auto* seen = annotationOf<profile::Outcomes>(condition);
+  if (seen == nullptr) return;
+  const auto [yes, no] = std::pair(seen->whenTrue(), seen->whenFalse());
+  weighLastBranch(truth ? yes : no, truth ? no : yes);
+}
+
+void Lowerer::weighLastBranch(double taken, double notTaken) {
+  quads::Quad& last = procedure_.steps.back();
+  if (last.op == Op::Branch && taken + notTaken > 0)
+    last.weights = {static_cast<float>(taken), static_cast<float>(notTaken)};
+}
+
+void Lowerer::jumpByParts(const Expr* condition, bool truth, int label, int likelihood) {
   const auto* test = as<Binary>(condition);
   const auto* negation = as<Unary>(condition);
   const auto* hint = as<Call>(condition);

@@ -99,6 +99,8 @@ class Lowerer {
   Datum intrinsic(const Intrinsic* intrinsic);
   /// Goes to `label` if the truth of `condition` is `truth`.
   void jumpIf(const Expr* condition, bool truth, int label, int likelihood = 0);
+  void jumpByParts(const Expr* condition, bool truth, int label, int likelihood);
+  void weighLastBranch(double taken, double notTaken);
   Datum truthOf(const std::function<void(int)>& jumpIfFalse);
   Datum copyOf(const Datum& value);
 
@@ -161,7 +163,8 @@ class Lowerer {
   void loop(const Loop* loop, Exits exits);
   void countedLoop(const For* loop, Exits exits);
   void switchOn(const Switch* choice, Exits exits);
-  void dispatch(const Datum& value, std::span<const Case* const> cases, int otherwise);
+  void dispatch(const Datum& value, std::span<const Case* const> cases, int otherwise,
+                double misses);
   void assembly(const Assembly* assembly);
   int labelOf(const Node* target);
   int newLabel() { return procedure_.newLabel(); }

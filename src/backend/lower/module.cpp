@@ -70,7 +70,8 @@ quads::Symbol Module::use(const Symbol* symbol) {
   }
   std::string name = linkNameOf(symbol);
   if (name.starts_with("__builtin_")) name.erase(0, 10);
-  if (symbol->linkage() == Linkage::None) name += format(".{}", symbols_.size());
+  if (symbol->linkage() == Linkage::None)
+    name += format(".{}", origins_.size()), locals_.push_back(symbol);
   origins_[name] = symbol;
   const bool isWeak = attributeOf(symbol, "weak").has_value();
   const bool isHidden = attributeOf(symbol, "visibility").value_or("default") != "default";
@@ -124,14 +125,21 @@ const Node* Module::originOf(const std::string& name) const {
   return origins_.contains(name) ? origins_.at(name) : nullptr;
 }
 
+void Module::addNextVariable() {
+  const Variable* next = variables_.front();
+  variables_.pop_front();
+  const std::string data = dataFor(next);
+  trailer_ += data;
+}
+
+void Module::forgetLocals() {
+  while (!variables_.empty()) addNextVariable();
+  for (const Symbol* local : std::exchange(locals_, {})) symbols_.erase(local);
+}
+
 const Function* Module::nextFunction() {
   // A variable's value can name more functions.
-  while (pending_.empty() && !variables_.empty()) {
-    const Variable* next = variables_.front();
-    variables_.pop_front();
-    const std::string data = dataFor(next);
-    trailer_ += data;
-  }
+  while (pending_.empty() && !variables_.empty()) addNextVariable();
   if (pending_.empty()) return nullptr;
   const Symbol* next = pending_.front();
   pending_.pop_front();

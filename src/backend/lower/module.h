@@ -48,6 +48,8 @@ class Module {
   const Node* originOf(const std::string& name) const;
   /// The next function that is to be compiled, or null.
   const Function* nextFunction();
+  /// Writes out the static variables of the functions so far, whose nodes may then be released.
+  void forgetLocals();
   /// How often `function` is called, or 0 if its address is taken too.
   int callsOf(const Function* function) const;
   /// The directives that go before its code.
@@ -67,6 +69,7 @@ class Module {
 
  private:
   std::string dataFor(const Variable* variable);
+  void addNextVariable();
 
   std::unordered_map<const Symbol*, quads::Symbol> symbols_;
   std::unordered_map<std::string, const Node*> origins_;
@@ -76,6 +79,7 @@ class Module {
   std::map<std::string, std::string> objects_;
   std::set<std::string> helpers_;
   std::string trailer_;
+  std::vector<const Symbol*> locals_;
 };
 
 /// The bits of a `float` or a `double`, if `value` is a constant.

@@ -1,6 +1,7 @@
 // Statements, and the function as a whole.
 #include "analysis/effects/library.h"
 #include "analysis/preconditions/preconditions.h"
+#include "analysis/profile/counts.nodes.h"
 #include "backend/lower/elements.h"
 #include "backend/lower/lowerer.h"
 #include "ir/queries.h"
@@ -14,6 +15,18 @@ namespace {
 using enum BinaryOp;
 
 constexpr std::size_t kFewestInTable = 5;
+
+/// 0 without a profile.
+float executionsOf(const Annotated* node) {
+  const auto* seen = annotationOf<profile::Executions>(node);
+  return seen ? static_cast<float>(seen->count()) : 0;
+}
+
+double executionsOf(std::span<const Case* const> cases) {
+  double sum = 0;
+  for (const Case* each : cases) sum += executionsOf(each);
+  return sum;
+}
 
 /// Whether the block ends the program, or jumps far on an error.
 bool isCold(const Block* block) {
@@ -49,11 +62,13 @@ quads::Procedure Lowerer::run() {
                           .onReturn = newLabel(),
                           .result = holderFor(function_->type()->result(), "result")});
   std::vector<int> addressed;
+  std::vector<float> weights;
   for (const LabelAddress* address : collect<LabelAddress>(function_)) {
     if (!holds<ComputedGoto>(function_))
       refuseConstruct(address, "the address of a label that is never jumped to");
     if (!contains(addressed, labelOf(address->label())))
-      addressed.push_back(labelOf(address->label()));
+      addressed.push_back(labelOf(address->label())),
+          weights.push_back(executionsOf(address->label()));
     module_.labelNames[address->label()] =
         Module::labelPrefixOf(number_) + std::to_string(labelOf(address->label()));
   }
@@ -76,7 +91,9 @@ quads::Procedure Lowerer::run() {
   leave();
   if (computedJump_) {
     out_.place(computedJump_->first);
-    out_.add({.op = Op::JumpTo, .a = computedJump_->second, .targets = addressed});
+    if (weights.empty() || std::ranges::max(weights) == 0) weights.clear();
+    out_.add(
+        {.op = Op::JumpTo, .a = computedJump_->second, .targets = addressed, .weights = weights});
   }
   return std::move(procedure_);
 }
@@ -215,22 +232,37 @@ void Lowerer::switchOn(const Switch* choice, Exits exits) {
   const Datum chosen = copyOf(value(choice->value()));
   exits.onBreak = newLabel();
   int otherwise = exits.onBreak;
+  double misses = executionsOf(choice);
   std::vector<const Case*> cases;
   for (const Case* each : collect<Case>(choice->body())) {
     if (enclosing<Switch>(each) == choice)
-      each->low() ? cases.push_back(each) : void(otherwise = labelOf(each));
+      each->low() ? cases.push_back(each)
+                  : void((otherwise = labelOf(each), misses = executionsOf(each)));
   }
   std::ranges::sort(cases, {}, [&](const Case* each) {
     const std::int64_t low = wrapTo(chosen.type, constantOf(each->low()).value());
     return isSignedInteger(chosen.type) ? low : low ^ INT64_MIN;
   });
-  dispatch(chosen, cases, otherwise);
+  // A case that takes most of what is left gets a test of its own first.
+  while (!cases.empty()) {
+    const auto most =
+        std::ranges::max_element(cases, {}, [](const Case* each) { return executionsOf(each); });
+    const double rest = executionsOf(cases) + misses - executionsOf(*most);
+    if (executionsOf(*most) <= (cases.size() < kFewestInTable ? 0 : rest)) break;
+    const int past = newLabel();
+    dispatch(chosen, {most, 1}, past, rest);
+    out_.place(past);
+    cases.erase(most);
+  }
+  dispatch(chosen, cases, otherwise, misses);
   statement(choice->body(), exits);
   out_.place(exits.onBreak);
 }
 
 /// By a table where the sorted cases lie close, else by halving them.
-void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, int otherwise) {
+void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, int otherwise,
+                       double misses) {
+  double hits = executionsOf(cases);
   Type* type = chosen.type;
   const auto lowOf = [&](const Case* each) {
     return wrapTo(type, constantOf(each->low()).value());
@@ -247,17 +279,27 @@ void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, 
     const Datum distance = distanceFrom(cases.front());
     compare(Greater, distance, number(distance.type, static_cast<std::int64_t>(span)), true,
             otherwise);
+    weighLastBranch(misses, hits);
     std::vector<int> targets(span + 1, otherwise);
+    std::vector<float> weights(hits > 0 ? span + 1 : 0);
+    for (const Case* each : hits > 0 ? cases : cases.first(0))
+      weights[lowOf(each) - lowOf(cases.front())] = executionsOf(each);
     for (const Case* each : cases)
       std::fill(&targets[lowOf(each) - lowOf(cases.front())],
                 &targets[highOf(each) - lowOf(cases.front())] + 1, labelOf(each));
-    out_.add({.op = Op::Table, .mode = out_.word, .a = asWord(distance), .targets = targets});
+    out_.add({.op = Op::Table,
+              .mode = out_.word,
+              .a = asWord(distance),
+              .targets = targets,
+              .weights = weights});
   } else if (cases.size() >= kFewestInTable) {
     const int upper = newLabel();
     compare(GreaterEqual, chosen, number(type, lowOf(cases[cases.size() / 2])), true, upper);
-    dispatch(chosen, cases.first(cases.size() / 2), otherwise);
+    const double below = executionsOf(cases.first(cases.size() / 2));
+    weighLastBranch(hits - below + misses / 2, below + misses / 2);
+    dispatch(chosen, cases.first(cases.size() / 2), otherwise, misses / 2);
     out_.place(upper);
-    dispatch(chosen, cases.subspan(cases.size() / 2), otherwise);
+    dispatch(chosen, cases.subspan(cases.size() / 2), otherwise, misses / 2);
   } else {
     for (const Case* each : cases) {
       const Datum tested = each->high() ? distanceFrom(each) : chosen;
@@ -265,6 +307,8 @@ void Lowerer::dispatch(const Datum& chosen, std::span<const Case* const> cases, 
           each->high() ? static_cast<std::uint64_t>(highOf(each)) - lowOf(each) : lowOf(each);
       compare(each->high() ? LessEqual : Equal, tested,
               number(tested.type, static_cast<std::int64_t>(limit)), true, labelOf(each));
+      hits -= executionsOf(each);
+      weighLastBranch(executionsOf(each), hits + misses);
     }
     out_.jump(otherwise);
   }

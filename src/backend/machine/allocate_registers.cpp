@@ -217,6 +217,9 @@ class Allocator {
         if (contains(target_.allocatable, locations_[partner]))
           wishes.push_back(locations_[partner]);
       }
+      // Neighbours in one register would tie the scheduler's hands.
+      constexpr int kScratchRegisters = 6;
+      if (target_.isInOrder) wishes.push_back(target_.allocatable[reg % kScratchRegisters]);
       wishes.insert(wishes.end(), target_.allocatable.begin(), target_.allocatable.end());
       const auto found = std::ranges::find_if(wishes, suits);
       if (found == wishes.end()) {

@@ -28,7 +28,7 @@ void optimize(Procedure& procedure, const Traits& traits, const Observer& observ
        ++round)
     tidy();
   if (did("strength reduction", reduceStrength(procedure, traits))) tidy();
-  if (did("block placement", sinkColdBlocks(procedure))) simplifyControl(procedure);
+  if (did("block placement", placeBlocks(procedure))) simplifyControl(procedure);
 }
 
 }  // namespace weft::quads

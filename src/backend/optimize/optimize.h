@@ -38,6 +38,8 @@ int reduceStrength(Procedure& procedure, const Traits& traits);
 int replaceDivisions(Procedure& procedure, const Traits& traits);
 /// Moves the blocks that seldom run to the end.
 int sinkColdBlocks(Procedure& procedure);
+/// Orders the blocks by a profile, or else does the above.
+int placeBlocks(Procedure& procedure);
 /// Folds sums into addresses and ScaledAdds, and shifts into rotations. Only dead-code removal may
 /// follow.
 int foldAddresses(Procedure& procedure, const Traits& traits);

@@ -25,6 +25,7 @@ void invert(Quad& branch) {
   isInteger(branch.mode) ? void(branch.test = opposite(branch.test))
                          : void(branch.isNegated = !branch.isNegated);
   branch.likelihood = -branch.likelihood;
+  std::ranges::reverse(branch.weights);
 }
 
 /// Where a block ends by giving a register a constant and goes on to a test of it, skips the test.

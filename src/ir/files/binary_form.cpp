@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/files/storage.h"
+#include "ir/lazy_file.h"
 #include "ir/reflect.h"
 
 namespace weft {
@@ -121,11 +122,28 @@ class Writer {
   std::string nodes_;
 };
 
-class Reader : Loader {
+class Reader : Loader, public LazyFile {
  public:
-  Reader(Arena& arena, Catalog& catalog, const std::string& file, std::string_view bytes)
-      : Loader(arena, catalog), file_(file), bytes_(bytes) {}
+  Reader(Arena& arena, Catalog& catalog, std::string file, std::string_view bytes, bool isLazy)
+      : Loader(arena, catalog),
+        file_(std::move(file)),
+        bytes_(bytes),
+        isLazy_(isLazy),
+        files_(run()) {}
 
+  FileSet* files() const override { return files_; }
+
+  Block* bodyOf(const Function* function) override {
+    const Body& body = bodies_.at(function);
+    if (body.resident != nullptr) return clone(body.resident);
+    at_ = body.at;
+    lastFile_ = body.lastFile;
+    auto* block = cast<Block>(readNode(0));
+    for (Target* target : body.targets) *target = {target->kind};
+    return block;
+  }
+
+ private:
   FileSet* run() {
     readHeader();
     texts_.resize(count());
@@ -137,19 +155,15 @@ class Reader : Loader {
     kinds_.resize(count());
     for (StoredKind& kind : kinds_) readKind(kind);
     targets_.resize(count());
-    for (Target& target : targets_) {
-      target.kind = &pick(kinds_, number());
-      target.node = arena_.create(*target.kind->kind);
-    }
+    for (Target& target : targets_) target.kind = &pick(kinds_, number());
     Node* root = readNode(0);
     while (root->kind().sharing == Sharing::Shared) root = readNode(0);
     if (!is<FileSet>(root) || at_ != bytes_.size()) fail("expected types, then one FileSet");
-    if (!std::ranges::all_of(targets_, &Target::isRead))
+    if (!isLazy_ && !std::ranges::all_of(targets_, &Target::isRead))
       fail("a node that is referred to is missing");
     return as<FileSet>(root);
   }
 
- private:
   struct StoredField {
     std::string_view name;
     std::uint64_t form;
@@ -162,10 +176,51 @@ class Reader : Loader {
   };
   struct Target {
     const StoredKind* kind;
-    Node* node;
-    bool isStarted;
-    bool isRead;
+    Node* node = nullptr;
+    bool isStarted = false;
+    bool isRead = false;
   };
+  struct Body {
+    std::size_t at;
+    const std::string* lastFile;
+    /// Those that lie in it.
+    std::vector<Target*> targets = {};
+    /// One that is referred to from outside, as by the type of a variable-length array, is read
+    /// once.
+    Block* resident = nullptr;
+  };
+
+  Node* nodeOf(Target& target) {
+    return target.node ? target.node : target.node = arena_.create(*target.kind->kind);
+  }
+
+  void skipNode(Body& body) {
+    const std::uint64_t head = number();
+    if (head % 2 == 1) body.targets.push_back(&pick(targets_, head / 2));
+    const StoredKind& kind = head % 2 == 1 ? *body.targets.back()->kind : pick(kinds_, head / 2);
+    const std::uint64_t mask = number();
+    if ((mask & kHasPlace) != 0) readSource(mask);
+    for (std::uint64_t rest = mask >> kFlagBits; rest != 0; rest &= rest - 1) {
+      const std::uint64_t form = kind.fields.at(std::countr_zero(rest)).form;
+      for (std::size_t left = static_cast<Form>(form / 2) == Form::List ? count() : 1; left > 0;
+           --left)
+        form % 2 == 1 ? skipNode(body) : void(number());
+    }
+  }
+
+  void deferBody(Function* function) {
+    Body body{at_, lastFile_};
+    skipNode(body);
+    if (std::ranges::any_of(body.targets,
+                            [](const Target* each) { return each->node != nullptr; })) {
+      at_ = body.at;
+      lastFile_ = body.lastFile;
+      body.resident = cast<Block>(readNode(0));
+    }
+    bodies_[function] = std::move(body);
+    function->setBody(
+        Block::make(arena_, {OpaqueStmt::make(arena_, "a body that is still stored", {})}));
+  }
 
   [[noreturn]] void fail(const std::string& message) override {
     throw InputError({file_}, fmt::format("at byte {}: {}", at_, message));
@@ -232,7 +287,7 @@ class Reader : Loader {
     if (target && std::exchange(target->isStarted, true)) fail("a node is given twice");
     const StoredKind& kind = target ? *target->kind : pick(kinds_, head / 2);
     const bool isShared = kind.kind->sharing == Sharing::Shared;
-    Node* node = target ? target->node : arena_.create(*kind.kind);
+    Node* node = target ? nodeOf(*target) : arena_.create(*kind.kind);
     const std::uint64_t mask = number();
     if ((mask & kHasPlace) != 0) node->setSource(readSource(mask));
     for (std::uint64_t rest = mask >> kFlagBits; rest != 0; rest &= rest - 1) {
@@ -260,6 +315,7 @@ class Reader : Loader {
     const FieldInfo& field = node->kind().fields[slot];
     if (stored.form != Writer::formOf(field))
       fail(fmt::format("'{}' of {} has another form here", field.name, node->kind().name));
+    if (isLazy_ && is<Function>(node) && field.name == "body") return deferBody(as<Function>(node));
     switch (field.form) {
       case Form::Integer: return node->setIntegerAt(slot, static_cast<std::int64_t>(number()));
       case Form::Boolean: return node->setIntegerAt(slot, number() != 0 ? 1 : 0);
@@ -272,20 +328,23 @@ class Reader : Loader {
   }
 
   Node* readReference() {
-    const Target& target = pick(targets_, number());
+    Target& target = pick(targets_, number());
     // Types come in dependence order, so none can contain itself.
-    if (target.node->kind().sharing == Sharing::Shared && !target.isRead)
+    if (target.kind->kind->sharing == Sharing::Shared && !target.isRead)
       fail("a type is used before it is given");
-    return target.node;
+    return nodeOf(target);
   }
 
-  const std::string& file_;
+  std::string file_;
   std::string_view bytes_;
   std::size_t at_ = 0;
   std::vector<std::string_view> texts_;
   std::vector<StoredKind> kinds_;
   std::vector<Target> targets_;
   const std::string* lastFile_ = nullptr;
+  std::unordered_map<const Function*, Body> bodies_;
+  bool isLazy_;
+  FileSet* files_;
 };
 
 }  // namespace
@@ -294,7 +353,11 @@ std::string writeBinaryForm(const FileSet* files) { return Writer(files).run(); 
 
 FileSet* readBinaryForm(Arena& arena, Catalog& catalog, const std::string& file,
                         std::string_view bytes) {
-  return Reader(arena, catalog, file, bytes).run();
+  return Reader(arena, catalog, file, bytes, false).files();
+}
+
+std::unique_ptr<LazyFile> openLazily(Arena& arena, Catalog& catalog, std::string_view bytes) {
+  return std::make_unique<Reader>(arena, catalog, "the program", bytes, true);
 }
 
 }  // namespace weft
