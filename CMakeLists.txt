@@ -47,3 +47,6 @@ write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY SameMinor
 install(EXPORT Weft NAMESPACE Weft:: FILE WeftTargets.cmake DESTINATION lib/cmake/Weft)
 install(FILES cmake/WeftConfig.cmake ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake DESTINATION lib/cmake/Weft)
 install(DIRECTORY docs examples DESTINATION share/doc/weft)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/weft)
+install(DIRECTORY share/ DESTINATION share)
+include(cmake/Packages.cmake)

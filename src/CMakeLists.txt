@@ -81,6 +81,16 @@ function(take_from_llvm target)
   target_compile_options(${target} PRIVATE -O1 -fvisibility=hidden)
   target_link_options(${target} PRIVATE -Wl,--exclude-libs,ALL,--gc-sections,-z,pack-relative-relocs)
 endfunction()
+# What a front end reads at run time goes with Weft, which then needs no LLVM package.
+function(bundle name folder pattern)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
+  file(CREATE_LINK ${folder} ${PROJECT_BINARY_DIR}/lib/weft/${name} SYMBOLIC)
+  file(GLOB files ${folder}/${pattern})
+  install(FILES ${files} DESTINATION lib/weft/${name})
+endfunction()
+bundle(clang ${WEFT_LLVM}/lib/clang/19/include *.h)
+install(FILES /usr/share/doc/libclang-19-dev/copyright DESTINATION share/doc/weft RENAME copyright.llvm OPTIONAL)
+
 weft_layer(frontend_c frontend/c weft_ir)
 take_from_llvm(weft_frontend_c clangFrontend clangDriver clangParse clangSerialization clangSema
                clangAPINotes clangEdit clangAnalysis clangASTMatchers clangAST clangLex clangSupport
@@ -94,8 +104,8 @@ file(GLOB flang_readers frontend/fortran/flang/*.cpp)
 # Flang's headers are C++17, and slow to optimize.
 set_source_files_properties(${flang_readers} PROPERTIES COMPILE_OPTIONS "-std=c++17;-O0")
 
-target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1
-                           WEFT_FLANG_MODULES="${WEFT_LLVM}/include/flang")
+target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1)
+bundle(flang ${WEFT_LLVM}/include/flang *.mod)
 take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranParser FortranCommon
                FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC)
 target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr)

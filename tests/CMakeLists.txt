@@ -7,7 +7,7 @@ add_test(NAME unit COMMAND weft-unit-tests)
 add_test(NAME lit COMMAND python3 ${WEFT_LLVM}/build/utils/lit/lit.py -sv
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${WEFT_LLVM} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
-set(pages tutorial plugins tools calculator transformations backend)
+set(pages tutorial plugins tools calculator transformations backend profiles)
 list(TRANSFORM pages REPLACE .+ ${PROJECT_SOURCE_DIR}/docs/\\0.md)
 add_test(NAME docs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/run_docs.py ${PROJECT_BINARY_DIR} ${pages})
 
@@ -39,9 +39,12 @@ weft_comparison(csmith --csmith 1:20 --flags=-O1 --timeout 1 --weft-flags=--weft
 
 file(GLOB native_hazards CONFIGURE_DEPENDS hazards/*.c hazards/*.f)
 list(FILTER native_hazards EXCLUDE REGEX "-omp.c$|gnu-extensions.c$")
+file(GLOB fortran_77_hazards CONFIGURE_DEPENDS hazards/*.f)
+list(APPEND native_hazards ${CMAKE_CURRENT_SOURCE_DIR}/hazards/constant-powers.f90
+     ${CMAKE_CURRENT_SOURCE_DIR}/hazards/large-local-arrays.f90)
 foreach(target x86_64 mipsel alpha)
   set(triple ${target}-linux-gnu)
-  set(cross --target ${triple})
+  set(cross --target ${triple} ${fortran_77_hazards})
   if(target STREQUAL x86_64)
     set(cross ${native_hazards})
   endif()

@@ -1,6 +1,7 @@
 #include "commands/actions.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <iostream>
@@ -8,6 +9,7 @@
 #include "analysis/profile/attach.h"
 #include "commands/html_report.h"
 #include "commands/region_view.h"
+#include "commands/terminal.h"
 #include "commands/tour.h"
 #include "driver/command_line.h"
 #include "driver/pipeline.h"
@@ -58,8 +60,11 @@ void process(const Request& request, const Reading& reading, const Words& defaul
     if (name != "all") program.registry().select(name);
   }
   Timer timer(request.showsTimes);
-  for (const std::string& path : request.files)
+  Progress progress(request.showsProgress);
+  for (const std::string& path : request.files) {
+    progress.show("reading " + path);
     timer.time("reading", [&] { program.add(path, reading); });
+  }
   const std::string profilePath =
       request.profile.empty() ? CommandLine(reading.flags).weft.profileToRead : request.profile;
   if (!profilePath.empty())
@@ -68,12 +73,14 @@ void process(const Request& request, const Reading& reading, const Words& defaul
   settings.reversesSchedule = CommandLine(reading.flags).weft.reversesSchedule;
   const auto afterPass = [&](const Pass& pass, const Node* subject, double seconds) {
     timer.add(pass.name, seconds);
+    progress.show(pass.name + (is<Function>(subject) ? ": " + as<Function>(subject)->name() : ""));
     if (contains(request.printsAfter, pass.name) || contains(request.printsAfter, "all"))
       std::cerr << "# after " << pass.name << '\n' << writeTextForm(subject);
   };
   program.run(passes, settings,
               {[&](std::span<const Pass> left) { request.onStage(program, left); }, afterPass});
   request.onStage(program, {});
+  progress.clear();
   timer.time("writing", [&] { finish(program); });
 }
 
@@ -133,6 +140,7 @@ void explain(const Request& request) {
               : format == "html" ? explanationAsHtml(unit, report)
                                  : explanationAsText(unit, report);
     }
+    if (request.view.output == "-" && isOneOf(format, {"", "text"})) text = colouredFor(STDOUT_FILENO, text);
     writeFile(request.view.output, format == "html" ? htmlPage(text) : text);
   });
 }

@@ -18,6 +18,7 @@ struct Request {
   bool isTuned = false;
   bool listsPasses = false;
   bool showsTimes = false;
+  bool showsProgress = false;
   bool verifiesEachPass = true;
   /// The passes after which to print what they worked on, or "all".
   Words printsAfter;

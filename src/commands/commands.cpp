@@ -47,10 +47,16 @@ CLI::App* addCommand(CLI::App& app, Request& request, const std::string& name,
 }
 
 void describeCommands(CLI::App& app, Request& request, std::string& script) {
-  addCommand(app, request, "explain", "Say what happens to each loop, and why",
-             "weft explain solver.c -- -O3 -ffast-math")
-      ->add_option("--format", request.view.format, "The form of the report")
+  CLI::App* verdicts = addCommand(app, request, "explain", "Say what happens to each loop, and why",
+             "weft explain solver.c -- -O3 -ffast-math");
+  verdicts->add_option("--format", request.view.format, "The form of the report")
       ->check(CLI::IsMember({"text", "json", "html"}));
+  verdicts->add_option("--profile", request.profile, "Rank the loops by their share of the time in this profile");
+  CLI::App* formation = addCommand(app, request, "regions", "Show the regions that a profile gives",
+             "weft regions solver.c --profile solver.profile -o view.html");
+  formation->add_option("--profile", request.profile, "From a run built with --weft-profile-generate")->required();
+  formation->add_option("--format", request.view.format, "A page, or statistics; by default, as the output's name says")
+      ->check(CLI::IsMember({"html", "json"}));
   addCommand(app, request, "translate", "Write the source back with optimized loops, as OpenMP",
              "weft translate solver.c -o solver_omp.c -- -Iinclude")
       ->add_flag("--tuned", request.isTuned, "Write what weftcc compiles, for this target");
@@ -99,7 +105,7 @@ int runParsed(const std::string& command, const Request& request, const std::str
   const std::map<std::string, void (*)(const Request&)> actions = {{"explain", explain},
                                                                    {"translate", translate},
                                                                    {"opt", optimize},
-                                                                   {"print", print},
+                                                                   {"print", print}, {"regions", regions},
                                                                    {"tour", tour}};
   return runSafely(actions.at(command), request, command);
 }

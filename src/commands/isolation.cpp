@@ -5,6 +5,8 @@
 
 #include <iostream>
 
+#include "commands/terminal.h"
+#include "driver/limits.h"
 #include "ir/files.h"
 #include "support/text.h"
 
@@ -18,6 +20,7 @@ constexpr char kBug = 'B';
 Outcome attempt(void (*action)(const Request&), const Request& request) {
   return runIsolated([&]() -> std::string {
     try {
+      capResources();
       action(request);
       return "";
     } catch (const InputError& error) {
@@ -67,11 +70,14 @@ std::string saveReproducer(const std::string& binaryForm, const std::string& sub
 
 int runSafely(void (*action)(const Request&), Request request, const std::string& subcommand) {
   request.onStage = [](const Program&, std::span<const Pass>) {};
+  request.showsProgress = isatty(STDERR_FILENO) != 0;
   const Outcome outcome = attempt(action, request);
-  std::cerr << outcome.errors;
+  if (const std::string cap = exceededCap(outcome.status, outcome.status == 0 ? outcome.output : outcome.errors); !cap.empty())
+    throw InputError("Weft gives up: " + cap);
+  std::cerr << colouredFor(STDERR_FILENO, outcome.errors);
   if (outcome.status == 0 && outcome.output.empty()) return 0;
   std::cerr << (outcome.status == 0
-                    ? outcome.output.substr(1)
+                    ? colouredFor(STDERR_FILENO, outcome.output.substr(1))
                     : diagnostic({}, "internal error",
                                  fmt::format("crashed with status {}", outcome.status)))
             << '\n';

@@ -91,6 +91,17 @@ void PathGraph::splitTest(std::size_t block, Expr* condition, std::size_t no, st
     splitTest(block, pair->left(), needsBoth ? no : second, needsBoth ? second : yes);
     return splitTest(second, pair->right(), no, yes);
   }
+  if (pair && pair->op() == BinaryOp::Comma) {
+    blocks[block].steps.push_back(pair->left());
+    return splitTest(block, pair->right(), no, yes);
+  }
+  if (const auto* choice = as<Select>(condition); choice && choice->whenTrue() && is<IntegerType>(choice->type())) {
+    const std::size_t first = blocks.size();
+    blocks.resize(first + 2);
+    splitTest(block, choice->condition(), first + 1, first);
+    splitTest(first, choice->whenTrue(), no, yes);
+    return splitTest(first + 1, choice->whenFalse(), no, yes);
+  }
   blocks[block].steps.push_back(condition);
   // `do … while (0)` is no loop.
   const auto known = constantOf(condition);

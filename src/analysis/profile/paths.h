@@ -14,7 +14,7 @@ struct FlowCounts {
   std::vector<std::vector<double>> edges;
 };
 
-/// The flow graph, in which each operand of `&&` and `||` in a condition ends a block.
+/// The flow graph, in which each operand of `&&`, `||` and `?:` in a condition ends a block.
 class PathGraph {
  public:
   static constexpr std::size_t kEntry = 0, kExit = 1;

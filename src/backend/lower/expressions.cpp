@@ -202,6 +202,17 @@ void Lowerer::jumpByParts(const Expr* condition, bool truth, int label, int like
     const auto known = constantOf(is<Convert>(expected) ? expected->operands()[0] : expected);
     return jumpIf(hint->arguments()[0], truth, label, !known ? 0 : (*known != 0) == truth ? 1 : -1);
   }
+  if (const auto* choice = as<Select>(condition);
+      choice && choice->whenTrue() && is<IntegerType>(choice->type()) && !constantOf(choice->condition())) {
+    const int second = newLabel();
+    const int past = newLabel();
+    jumpIf(choice->condition(), false, second);
+    jumpIf(choice->whenTrue(), truth, label, likelihood);
+    out_.jump(past);
+    out_.place(second);
+    jumpIf(choice->whenFalse(), truth, label, likelihood);
+    return out_.place(past);
+  }
   if (test && test->op() == Comma)
     return value(test->left()), jumpIf(test->right(), truth, label, likelihood);
   if (test && (test->op() == And || test->op() == Or)) {

@@ -223,7 +223,7 @@ class PathCounter {
 
   /// A test may have been wrapped already.
   Expr* outermostOf(Expr* step) const {
-    while (wrappers_.contains(step->parent())) step = as<Expr>(step->parent());
+    while (wrappers_.contains(as<Expr>(step->parent()))) step = as<Expr>(step->parent());
     return step;
   }
 
@@ -234,7 +234,8 @@ class PathCounter {
         Expr* taken =
             sequence(effectOf(b_.add(number_, block.successors[1].increment)), b_.truth(true));
         Expr* both = Binary::make(arena_, intType(arena_), BinaryOp::And, test, taken);
-        return wrappers_.insert(both), both;
+        wrappers_.insert(both);
+        return is<IntegerType>(test->type()) ? *wrappers_.insert(convert(test->type(), both).get()).first : both;
       });
     }
     if (block.isCut) atStartOf(block, {count(), b_.assign(number_, block.firstPath)});
@@ -300,7 +301,7 @@ class PathCounter {
   Variable* table_ = nullptr;
   Variable* number_ = nullptr;
   std::int64_t firstCounter_ = 0;
-  std::unordered_set<const Node*> wrappers_;
+  std::unordered_set<Expr*> wrappers_;
 };
 
 constexpr std::string_view kStatementCounter = R"(

@@ -246,10 +246,7 @@ void addBranchHints(Block* body, Function* expect) {
     Expr* chance = FloatConstant::make(body->arena(), expect->type()->parameters()[2],
                                        fmt::format("{:.5f}", odds));
     if (!isScalar(test->type())) continue;
-    Type* type =
-        is<Binary>(test->parent()) && as<Binary>(test->parent())->op() == BinaryOp::NotEqual
-            ? test->type()
-            : intType(body->arena());
+    Type* type = is<IntegerType>(test->type()) ? test->type() : intType(body->arena());
     supplant(test, [&] {
       Expr* fails = Unary::make(body->arena(), intType(body->arena()), UnaryOp::Not, test);
       return convert(type, b.call(expect, {logicalNot(fails), 1, chance}));

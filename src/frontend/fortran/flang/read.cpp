@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "frontend/fortran/flang/reader.h"
-#include "support/files.h"
+#include "support/installation.h"
 
 namespace weft::fortran {
 namespace {
@@ -122,7 +122,7 @@ class Attempt {
     semantics::SemanticsContext context(kinds, options_.features, cooked_);
     context.set_moduleDirectory(source_.workplace)
         .set_searchDirectories({source_.workplace})
-        .set_intrinsicModuleDirectories({WEFT_FLANG_MODULES});
+        .set_intrinsicModuleDirectories({bundledFolder("flang")});
     {
       // Flang looks for modules in the current directory first, where gfortran's are.
       const WorkingDirectory there(source_.workplace);
@@ -151,7 +151,7 @@ class Attempt {
     options_.needProvenanceRangeToCharBlockMappings = true;
     options_.fixedFormColumns = source_.columns;
     options_.searchDirectories = source_.includeFolders;
-    options_.intrinsicModuleDirectories = {WEFT_FLANG_MODULES};
+    options_.intrinsicModuleDirectories = {bundledFolder("flang")};
     options_.encoding = parser::Encoding::LATIN_1;
     options_.features.Enable(LanguageFeature::BackslashEscapes, source_.hasBackslashEscapes);
     options_.features.Enable(LanguageFeature::XOROperator);
