@@ -6,7 +6,7 @@
 
 Unless --self-timed, all builds use -ffp-contract=off and must print what gcc's prints; a peer
 that does not is left out for that program. A self-timed program prints its seconds last.
-WEFT_BIN names the folder that holds weftcc and weftfc (default: build/bin).
+WEFT_BIN names the folder that holds Weft's programs (default: build/bin).
 """
 
 import argparse
@@ -38,12 +38,18 @@ FORTRAN_COMPILERS = {
     "clang": "flang-new-19 -L/usr/lib/llvm-19/lib",
     "weft": f"{WEFT}/weftfc",
 }
+CXX_COMPILERS = {
+    name: command.replace("weftcc", "weftc++").replace("gcc", "g++", name != "weft").replace(CLANG, CLANG.replace("clang", "clang++"))
+    + " -std=c++20"
+    for name, command in COMPILERS.items()
+}
+BY_SUFFIX = {".c": COMPILERS, ".cpp": CXX_COMPILERS}
 
 
 def build(compiler: str, source: Path, binary: Path, args: argparse.Namespace) -> bool:
     exact = [] if args.self_timed else ["-ffp-contract=off"]
     command = [*shlex.split(f"{compiler} {args.flags}"), *exact, str(source), *shlex.split(args.extra)]
-    command += [] if source.suffix == ".c" else ["-J" if "flang" not in compiler else "-module-dir", str(binary.parent)]
+    command += [] if source.suffix in BY_SUFFIX else ["-J" if "flang" not in compiler else "-module-dir", str(binary.parent)]
     if not shutil.which(command[0]):
         return False
     return subprocess.run([*command, "-lm", "-o", str(binary)], capture_output=True, check=False).returncode == 0
@@ -60,7 +66,7 @@ def run(binary: Path, args: argparse.Namespace) -> tuple[float, bytes] | None:
 
 
 def medians(source: Path, names: list[str], args: argparse.Namespace) -> dict[str, float]:
-    compilers = COMPILERS if source.suffix == ".c" else FORTRAN_COMPILERS
+    compilers = BY_SUFFIX.get(source.suffix, FORTRAN_COMPILERS)
     with tempfile.TemporaryDirectory() as folder:
         times: dict[str, list[float]] = {
             name: [] for name in names if name in compilers and build(compilers[name], source, Path(folder, name), args)

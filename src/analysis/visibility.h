@@ -11,4 +11,7 @@ std::vector<Variable*> unnameableVariables(const Node* code, const Stmt* site);
 /// Whether a static variable holds only numbers that never change, so that a copy would do as well.
 bool isConstantTable(const Variable* variable);
 
+/// The records of C++ lambdas on whose layout `code` depends.
+std::vector<Record*> closuresReadBy(const Node* code);
+
 }  // namespace weft

@@ -108,6 +108,7 @@ std::optional<std::string> Argument::valueOf(std::string_view flag) const {
 std::string languageOf(const fs::path& source) {
   const std::string ending = source.extension();
   if (ending == ".c") return "c";
+  if (isOneOf(ending, {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"})) return "c++";
   const bool isFixed = isOneOf(lowerCase(ending), {".f", ".for", ".ftn", ".fpp"});
   if (!isFixed && !isOneOf(lowerCase(ending), {".f90", ".f95", ".f03", ".f08"})) return "";
   return std::string(isFixed ? "f77" : "f95") +
@@ -125,6 +126,8 @@ CommandLine::CommandLine(const Words& words, const std::string& host) {
     language = argument.valueOf("-x").value_or(language);
     if (argument.purpose == Purpose::Input)
       argument.language = language == "none" ? languageOf(*word) : language;
+    // g++ takes C files for C++.
+    if (host == "g++" && language == "none" && argument.language == "c") argument.language = "c++";
     arguments.push_back(argument);
   }
   // Clang takes a target as a flag; gcc has a program for each.

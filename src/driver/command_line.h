@@ -22,7 +22,7 @@ enum class Purpose : std::uint8_t {
   Code
 };
 
-/// What gcc takes a file of this name for, if that is C or Fortran.
+/// What gcc takes a file of this name for, if that is C, C++ or Fortran.
 std::string languageOf(const fs::path& source);
 
 inline bool isFortran(std::string_view language) {
@@ -36,7 +36,7 @@ struct Argument {
   /// Of an input, as `-x` would name it. Empty for objects and libraries.
   std::string language = {};
 
-  bool isSource() const { return language == "c" || isFortran(language); }
+  bool isSource() const { return language == "c" || language == "c++" || isFortran(language); }
 
   /// The value of a flag named `flag`, whether it is attached or separate.
   std::optional<std::string> valueOf(std::string_view flag) const;

@@ -19,7 +19,7 @@ constexpr std::string_view kHelp =
 
   {0} -O3 -march=native solver.{2} -o solver
 
-  --weft-host=CC           the host compiler ({1}); for C, Clang works too
+  --weft-host=CC           the host compiler ({1}); for C and C++, Clang works too
   --weft-backend=host|c    splice into the source (default), or print all of it from the IR
   --weft-backend=native    use Weft's own code generator, for this machine or --target=TRIPLE
   --weft-passes=A,B        run these passes in place of the standard pipeline
@@ -113,8 +113,8 @@ int runDropIn(const Words& words, const std::string& host) try {
     throw InputError("a pass over quadruples needs --weft-backend=native");
   requireToolchain(command.weft.host[0]);
   if (command.has("--help"))
-    std::cout << fmt::format(fmt::runtime(kHelp), host == "gcc" ? "weftcc" : "weftfc", host,
-                             host == "gcc" ? "c" : "f90")
+    std::cout << fmt::format(fmt::runtime(kHelp), host == "gcc" ? "weftcc" : host == "g++" ? "weftc++" : "weftfc", host,
+                             host == "gcc" ? "c" : host == "g++" ? "cpp" : "f90")
               << std::flush;
   const Words stages = command.wordsFor({Purpose::Stage});
   const Words inputs = command.wordsFor({Purpose::Input});

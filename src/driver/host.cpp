@@ -9,6 +9,7 @@
 #include "frontend/fortran/import.h"
 #include "ir/queries.h"
 #include "support/text.h"
+#include "transform/cxx/lower.h"
 
 namespace weft {
 namespace {
@@ -22,7 +23,7 @@ bool changesLanguage(std::string_view flag) {
   return startsWithOneOf(flag, {"-std=", "-fpack-struct", "-fno-builtin"}) ||
          isOneOf(flag, {"-ansi", "-trigraphs", "-fshort-enums", "-fshort-wchar", "-fgnu89-inline",
                         "-fms-extensions", "-mms-bitfields", "-fopenmp", "-fopenmp-simd",
-                        "-fno-asm", "-fcommon", "-fwrapv"});
+                        "-fno-asm", "-fcommon", "-fwrapv", "-fno-exceptions", "-fno-rtti", "-fchar8_t", "-fno-char8_t", "-fno-access-control", "-fno-operator-names"});
 }
 
 /// Front ends are loaded on demand, since mapping LLVM would slow down every link.
@@ -46,11 +47,11 @@ bool needsOriginalCode(std::string_view flag) {
                                 "-fsso-struct",    "-mlong-double",
                                 "-fopenacc",       "-traditional",
                                 "-fpreprocessed",  "-fdirectives-only",
-                                "-fsplit-stack",   "-mabi="}) ||
+                                "-fsplit-stack",   "-mabi=", "-fabi-version", "-fmodules"}) ||
          isOneOf(flag, {"-p", "-pg", "-ftrapv", "-fsingle-precision-constant", "-ffreestanding",
                         "-fsignaling-nans", "-fnon-call-exceptions", "-nostdlib", "-nodefaultlibs",
                         "-funsigned-bitfields", "-fno-signed-bitfields", "-mgeneral-regs-only",
-                        "-mno-sse", "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-"});
+                        "-mno-sse", "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-", "-fno-elide-constructors"});
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ Outcome Host::preprocess(const Words& flags, std::string_view text) const {
     if (matters && !isForFortran && !isForcedInclude(argument))
       command = std::move(command) + argument.words;
   }
-  return Process(command + flags + Words{"-w", "-E", "-xc", "-"}, text, {"LC_ALL=C"}).finish();
+  return Process(command + flags + Words{"-w", "-E", isCxx() ? "-xc++" : "-xc", "-"}, text, {"LC_ALL=C"}).finish();
 }
 
 void Host::readIncludeFolders(const std::string& log) {
@@ -116,6 +117,9 @@ std::string Host::objection() const {
             : needsOriginalCode(flag))
       return fmt::format("'{}' is given", argument.words[0]);
   }
+  if (isCxx() && (command_.weft.printsWholeProgram || !command_.weft.profileToWrite.empty()))
+    return "C++ can only be spliced, and not be printed whole or profiled";
+  if (isCxx() && std::stol(values_.at("__cplusplus")) < 201103) return "it is older than C++11";
   const bool isKnown =
       defines("__linux__") && defines("__LP64__") &&
       (defines("__SSE2_MATH__") || defines("__AARCH64EL__")) &&
@@ -191,11 +195,20 @@ Unit* Host::importC(FileSet* files, bool isWholeProgram) const {
   };
   source.overflowWraps = overflowWraps();
   source.isWholeProgram = isWholeProgram;
-  source.keepsLayout = command_.weft.keepsLayout || command_.weft.passes;
+  source.keepsLayout = !isCxx() && (command_.weft.keepsLayout || command_.weft.passes);
+  source.isCxx = isCxx();
+  source.isInterposable = isInterposable();
   Unit* unit = frontEnd<decltype(weftImportC)>("c", "weftImportC")(source, files);
   unit->setMathSetsErrno(!defines("__NO_MATH_ERRNO__"));
-  unit->setIsWholeProgram(command_.linksOneFileAlone());
+  unit->setIsWholeProgram(!isCxx() && command_.linksOneFileAlone());
+  // The tools that show whole programs leave that to the pass `lower-cxx`.
+  if (isCxx() && !isWholeProgram) lowerCxx(files);
   return unit;
+}
+
+bool Host::isInterposable() const {
+  return buildsSharedCode() && !defines("__clang__") &&
+         !command_.has("-fno-semantic-interposition") && !command_.has("-fvisibility=hidden");
 }
 
 bool Host::overflowWraps() const {
@@ -216,11 +229,8 @@ Unit* Host::import(FileSet* files, bool isWholeProgram, const fs::path& workplac
   if (command_.last({"-fstrict-aliasing", "-fno-strict-aliasing"}) == "-fno-strict-aliasing") {
     unit->setHasStrictAliasing(false);
   }
-  const bool isInterposable = buildsSharedCode() && !defines("__clang__") &&
-                              !command_.has("-fno-semantic-interposition") &&
-                              !command_.has("-fvisibility=hidden");
   for (Function* function : definedFunctions(unit)) {
-    if (!isInterposable || function->linkage() != Linkage::External || function->isInline())
+    if (!isInterposable() || function->linkage() != Linkage::External || function->isInline())
       continue;
     function->setIsReplaceable(true);
   }
@@ -240,7 +250,7 @@ Words Host::flagsForGeneratedCode() const {
   if (isFortran(file_.language)) flags.emplace_back("-fno-math-errno");
   if (defines("__clang__")) return flags;
   // The strict dialects turn contraction off.
-  if (defines("__STRICT_ANSI__") &&
+  if (defines("__STRICT_ANSI__") && !isCxx() &&
       command_.last({"-ffp-contract=", "-ffast-math", "-Ofast"}).empty()) {
     flags.emplace_back("-ffp-contract=off");
   }

@@ -42,6 +42,8 @@ class Host {
 
   Unit* importC(FileSet* files, bool isWholeProgram) const;
   Unit* importFortran(FileSet* files, bool isWholeProgram, const fs::path& workplace) const;
+  bool isCxx() const { return file_.language == "c++"; }
+  bool isInterposable() const;
   bool overflowWraps() const;
   bool mayReassociate() const;
 

@@ -75,11 +75,12 @@ std::set<std::string> missingCallees(const Unit* unit) {
 }  // namespace
 
 void importCallees(Unit* unit, const SourceFile& own, const std::vector<SourceFile>& program) {
+  if (own.language == "c++") return;
   auto* files = cast<FileSet>(unit->parent());
   std::vector<std::pair<const SourceFile*, std::string>> unread;
   for (const SourceFile& other : program) {
     const fs::path path = other.directory / other.path;
-    if (path != own.directory / own.path &&
+    if (path != own.directory / own.path && other.language != "c++" &&
         other.command.wordsFor({Purpose::Code}) == own.command.wordsFor({Purpose::Code}))
       unread.emplace_back(&other, isFortran(other.language)
                                       ? lowerCase(replaceAll(readFile(path), " ", ""))

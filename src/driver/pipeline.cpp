@@ -4,6 +4,8 @@
 
 #include "driver/native.h"
 #include "emit/c_printer.h"
+#include "emit/cxx_runtime.h"
+#include "emit/cxx_splice.h"
 #include "emit/fortran_splice.h"
 #include "emit/runtime.h"
 #include "emit/splice.h"
@@ -12,7 +14,9 @@
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/verify.h"
+#include "ir/walk.h"
 #include "support/text.h"
+#include "transform/cxx/lower.h"
 #include "transform/loop/passes.h"
 #include "transform/lower/outline.h"
 #include "transform/lower/plain_storage.h"
@@ -33,7 +37,7 @@ Unit* newUnitBeside(const Unit* unit) {
 }
 
 Spliced spliceAndReport(const Unit* unit, bool quiet, Report& report) {
-  Spliced spliced = isFortran(unit) ? spliceFortran(unit, quiet) : splice(unit, quiet);
+  Spliced spliced = isFortran(unit) ? spliceFortran(unit, quiet) : is<cxx::Source>(unit) ? spliceCxx(unit, quiet) : splice(unit, quiet);
   report.retreats.insert(report.retreats.end(), spliced.failures.begin(), spliced.failures.end());
   return spliced;
 }
@@ -62,7 +66,28 @@ void returnThroughArgument(Function* entry) {
 /// The C for kernels, with all that it needs.
 std::string printKernels(const Unit* kernels, const Unit* user) {
   const std::string code = printUnitAsC(kernels);
-  return runtimeFor(code) + (user->hasVectorMath() ? vectorMathFor(code) : "") + code;
+  return runtimeFor(code) + complexFunctionsFor(code) + (user->hasVectorMath() ? vectorMathFor(code) : "") + code;
+}
+
+/// Kernels are C, which cannot stand in the same file. So a loop that needs one stays as it is.
+std::string translateCxx(Unit* unit, bool isTuned, Report& report) {
+  if (isTuned) throw InputError({unit->path()}, "tuned C++ is two files");
+  const std::vector<Function*> entries =
+      outlineFastVersions(unit, newUnitBeside(unit), {.onlyTuned = true});
+  for (const Function* function : definedFunctions(unit)) {
+    for (const FunctionRef* use : collect<FunctionRef>(function)) {
+      if (!contains(entries, use->function())) continue;
+      auto* versioned = enclosing<Versioned>(use);
+      report.retreats.push_back(
+          diagnostic(positionOf(versioned), "error", "this loop needs --tuned"));
+      versioned->replaceWith(versioned->original());
+    }
+  }
+  const Spliced spliced = spliceAndReport(unit, false, report);
+  if (!spliced.isChanged) return unit->contents();
+  const std::string prologue = runtimeFor(spliced.additions) + spliced.declarations;
+  return shieldedFromMacros(shieldedFromWarnings(prologue, {"unused-function"}), unit) +
+         startingAtLineOne(unit, spliced.text);
 }
 
 int verifyFiles(const FileSet* files, const Pass& /*pass*/) {
@@ -114,6 +139,10 @@ Registry registryWith(const Words& plugins) {
   registry.add({.name = "verify",
                 .summary = "Check types, scopes, ownership and labels",
                 .runOnFiles = verifyFiles});
+  registry.add(cxx::kExtension);
+  registry.add({.name = "lower-cxx",
+                .summary = "Turn C++ constructs into core nodes, and inline accessors",
+                .runOnFiles = [](FileSet* files, const Pass&) { return lowerCxx(files); }});
   addCodeGeneration(registry);
   for (const std::string& path : plugins) registry.loadPlugin(path);
   return registry;
@@ -128,7 +157,9 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
       {.attributes = "__attribute__((weak, visibility(\"hidden\")))",
        .linkage = Linkage::External,
        .prefix = placeholder + "_nest",
-       .canStay = [&](const Stmt* stmt) { return !isFortran(unit) || canSayInFortran(stmt); }});
+       .canStay = [&](const Stmt* stmt) {
+         if (is<cxx::Source>(unit)) return !holds<Aggregate, Call>(stmt);
+         return !isFortran(unit) || canSayInFortran(stmt); }});
   const Spliced spliced = spliceAndReport(unit, true, report);
   if (!spliced.isChanged) return {};
 
@@ -139,11 +170,13 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
     files.kernels +=
         "__attribute__((weak, visibility(\"hidden\"))) long weft_address(void *place) { return "
         "(long)place; }\n";
-  CPrinter printer(CPrinter::Setting::Alone);
+  const bool isCxx = is<cxx::Source>(unit);
+  CPrinter printer(isCxx ? CPrinter::Setting::InCxx : CPrinter::Setting::Alone);
   for (Function* entry : entries) {
     entry->setAttributes("__attribute__((visibility(\"hidden\")))");
-    files.header += printer.prototype(entry);
+    files.header += (isCxx ? "extern \"C\" " : "") + printer.prototype(entry);
   }
+  files.header += spliced.declarations;
   files.header = "#pragma GCC system_header\n" + shieldedFromMacros(files.header, unit);
 
   // Two objects share a name only if they share the code, and then either copy will do.
@@ -157,6 +190,7 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
 
 std::string generateTranslation(Unit* unit, bool isTuned, Report& report) {
   if (isFortran(unit)) return spliceAndReport(unit, false, report).text;
+  if (is<cxx::Source>(unit)) return translateCxx(unit, isTuned, report);
   Unit* kernels = newUnitBeside(unit);
   outlineFastVersions(unit, kernels, {.onlyTuned = !isTuned, .attributes = kOpaqueCall});
   const Spliced spliced = spliceAndReport(unit, isTuned, report);

@@ -196,7 +196,7 @@ class SourceCompilation {
     const fs::path user = workplace_ / "user.o";
     const Words level = host.levelForKernels();
     Process background(generatedCodeCommand(host) + level +
-                       Words{workplace_ / "weft_kernels.c", "-o", kernels});
+                       Words{"-xc", workplace_ / "weft_kernels.c", "-o", kernels});
     const Outcome outcome =
         isFortran(job_.source.language)
             ? Process(options_.host + flagsForCopy(job_.source, copy_.parent_path()) +
@@ -225,7 +225,7 @@ class SourceCompilation {
     const Words colour = isatty(STDERR_FILENO) != 0 ? Words{"-fdiagnostics-color=always"} : Words();
     Outcome outcome = Process(options_.host + colour + redirection +
                               command_.wordsFor({Preprocessing, Code, Diagnostics, Debugging}) +
-                              Words{"-fno-lto", stage_, "-xc", copy_, "-o", user})
+                              Words{"-fno-lto", stage_, "-x" + job_.source.language, copy_, "-o", user})
                           .finish();
     outcome.errors =
         replaceAll(replaceAll(outcome.errors, link, folder), copy_.string(), source_.string());

@@ -39,7 +39,7 @@ std::string identifierFor(std::string name) {
                      "float",    "for",      "goto",    "if",     "inline", "int",      "long",
                      "register", "restrict", "return",  "short",  "signed", "sizeof",   "static",
                      "struct",   "switch",   "typedef", "typeof", "union",  "unsigned", "void",
-                     "volatile", "while"});
+                     "volatile", "while", "this"});
   return isKeyword ? name + "_" : name;
 }
 
@@ -92,6 +92,7 @@ std::string CPrinter::recordName(const Record* record) {
 }
 
 std::string CPrinter::baseType(Type* type) {
+  if (setting_ == Setting::InCxx && isBoolean(type)) return "bool";
   if (const auto* integer = as<IntegerType>(type)) return integer->name();
   if (const auto* real = as<FloatType>(type)) return real->name();
   if (const auto* complex = as<ComplexType>(type))
@@ -201,9 +202,11 @@ void CPrinter::defineRecord(const Record* record, std::set<const Record*>& done,
         suffixOf(field));
   }
   if (record->packing() > 0) out += fmt::format("#pragma pack(push, {})\n", record->packing());
-  out += fmt::format("{} {{\n{}}}{};\n", recordName(record), fields, suffixOf(record));
+  out += fmt::format("{} {{\n{}}}{};\n", recordName(record), fields,
+                     setting_ == Setting::InCxx ? " __attribute__((may_alias))" : suffixOf(record));
   if (record->packing() > 0) out += "#pragma pack(pop)\n";
-  out += fmt::format("_Static_assert(sizeof({}) == {}, \"layout\");\n\n", recordName(record),
+  out += fmt::format("{}(sizeof({}) == {}, \"layout\");\n\n",
+                     setting_ == Setting::InCxx ? "static_assert" : "_Static_assert", recordName(record),
                      record->bytes());
 }
 

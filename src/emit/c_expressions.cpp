@@ -137,6 +137,9 @@ std::string CPrinter::operand(const Expr* expr, int precedence) {
 std::string CPrinter::assigned(const Expr* expr) {
   const auto* braces = as<Aggregate>(expr);
   if (braces != nullptr && !is<Expr, Return>(expr->parent())) return aggregate(braces);
+  // C++ does not narrow in braces, or drop `const` from a pointer.
+  if (setting_ == Setting::InCxx && (is<Initializer>(expr->parent()) || is<PointerType>(expr->type())))
+    return operand(expr, kAssignment);
   return operand(bareWhenAssigned(expr), kAssignment);
 }
 
@@ -233,7 +236,7 @@ CPrinter::Printed CPrinter::constant(const IntConstant* constant) {
   }
   if (type->bits() == 32 || type->bits() == 64)
     return {digits, digits[0] == '-' ? kPrefix : kPostfix};
-  return {format("({}){}", name, digits), kPrefix};
+  return {format("({}){}", baseType(constant->type()), digits), kPrefix};
 }
 
 CPrinter::Printed CPrinter::applied(const std::string& function,
@@ -299,6 +302,8 @@ CPrinter::Printed CPrinter::conversion(const Expr* expr, const Expr* from) {
     return {format("__builtin_convertvector({}, {})", assigned(from), type), kPostfix};
   }
   if (is<Reinterpret>(expr) && !is<VectorType>(expr->type()) && !is<VectorType>(from->type())) {
+    if (setting_ == Setting::InCxx)
+      return {format("__builtin_bit_cast({}, {})", type, operand(from, kAssignment)), kPostfix};
     return {
         format("((union {{ {}; {}; }}){{{}}}).to", declarator(unqualified(from->type()), "from"),
                declarator(expr->type(), "to"), assigned(from)),

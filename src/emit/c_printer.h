@@ -16,8 +16,9 @@ std::string identifierFor(std::string name);
 class CPrinter {
  public:
   /// In the user's text, types and outer variables go by the user's names. Standing alone, the
-  /// printer defines every record itself, under a name that starts with `recordPrefix`.
-  enum class Setting : std::uint8_t { Alone, InUserText };
+  /// printer defines every record itself, under a name that starts with `recordPrefix`. It does
+  /// so in C++ text too, where those records may alias the user's classes.
+  enum class Setting : std::uint8_t { Alone, InUserText, InCxx };
   explicit CPrinter(Setting setting, std::string recordPrefix = "")
       : setting_(setting), recordPrefix_(std::move(recordPrefix)) {}
 
@@ -37,6 +38,9 @@ class CPrinter {
   /// context, that is as tightly as a name.
   std::string operandOf(const Expr* expr, const Node* context);
   std::string statement(const Stmt* stmt, const std::string& indentation = "");
+  /// The fast version alone, which sets the variable `doneFlag` unless it gives up.
+  std::string attempt(const Versioned* versioned, const std::string& doneFlag,
+                      const std::string& indentation);
   /// Declares `name` to have `type`.
   std::string declarator(Type* type, const std::string& name);
   std::string declaration(const Variable* variable, const Expr* value);

@@ -48,6 +48,14 @@ std::string CPrinter::statement(const Stmt* stmt, const std::string& indentation
   return std::exchange(out_, std::move(outerText));
 }
 
+std::string CPrinter::attempt(const Versioned* versioned, const std::string& doneFlag,
+                              const std::string& indentation) {
+  const Scope scope(*this);
+  indentation_ = indentation;
+  emitAttempt(versioned->fast()->statements(), doneFlag);
+  return std::exchange(out_, "");
+}
+
 void CPrinter::line(const std::string& text) { out_ += indentation_ + text + "\n"; }
 void CPrinter::directive(const std::string& text) { line("#pragma " + text); }
 

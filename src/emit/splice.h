@@ -13,6 +13,8 @@ struct Spliced {
   std::string additions;
   /// Why the changes to some functions could not be written. Those stay as they were.
   std::vector<std::string> failures;
+  /// What must come before the text, apart from the run time.
+  std::string declarations;
 };
 
 /// With `quiet`, fast versions are shielded from the host's warnings, and all that is kept keeps

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check that programs print the same and end the same way built by Weft as by gcc or gfortran.
+"""Check that programs print the same and end the same way built by Weft as by gcc, g++ or gfortran.
 
     compare.py tests/hazards/*.c
     compare.py --random 0:200 --least-transformed 0.5
@@ -9,7 +9,7 @@
 A given program runs on 1, 2 and 7 threads, and once more built with --weft-schedule=reverse.
 A generated one gets one of the two, by its seed. One
 that gcc cannot build, or whose gcc build crashes or hangs, is skipped. A file named *-omp.c gets
--fopenmp. WEFT_BIN names the folder that holds weftcc and weftfc (default: build/bin).
+-fopenmp. WEFT_BIN names the folder that holds Weft's programs (default: build/bin).
 """
 
 import argparse
@@ -34,6 +34,7 @@ Outcome = tuple[int, bytes] | None
 Schedule = tuple[list[str], list[str]]  # flags, and the numbers of threads to run on
 REVERSED: Schedule = (["--weft-schedule=reverse"], ["1"])
 THREADED: Schedule = ([], ["1", "2", "7"])
+COMPILERS = {".c": ("gcc", "weftcc"), ".cpp": ("g++", "weftc++")}
 
 ACTIONS = [
     "on threads", "in register blocks", "most tiles in register blocks", "vector lanes", "transposed copies",
@@ -112,11 +113,11 @@ def judge(case: Case, args: argparse.Namespace) -> Result:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         source = case.source(folder)
-        host, drop_in = ("gcc", "weftcc") if source.suffix == ".c" else ("gfortran", "weftfc")
-        dialect = ["-std=legacy"] * (source.suffix == ".f")
-        # gfortran 12 fuses complex products whatever -ffp-contract says.
+        host, drop_in = COMPILERS.get(source.suffix, ("gfortran", "weftfc"))
+        dialect = ["-std=legacy"] * (source.suffix == ".f") + ["-std=c++20"] * (source.suffix == ".cpp")
+        # gfortran and g++ 12 fuse complex products whatever -ffp-contract says.
         dialect += ["-mno-fma", "-mno-avx512f"] * (
-            bool(args.fortran) and not args.target and "complex" in source.read_text()
+            (bool(args.fortran) or source.suffix == ".cpp") and not args.target and "complex" in source.read_text()
         )
         rest = [*case.flags, *dialect, "-w", "-ffp-contract=off", str(source), "-lm", "-pthread"]
         expected = reference(host, args.gcc_flags or args.flags, rest, folder, args)

@@ -1,6 +1,7 @@
 #include "analysis/alias/object_starts.h"
 
 #include "analysis/effects/library.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -35,7 +36,7 @@ const Node* cellOf(const Expr* place) {
 
 }  // namespace
 
-ObjectStarts::ObjectStarts(const Unit* unit) : escapes_(unit->parent()) {
+ObjectStarts::ObjectStarts(const Unit* unit) : escapes_(unit->parent()), isPartial_(is<cxx::Source>(unit)) {
   walk(unit->parent(), [&](Node* node) { record(node); });
   unknown_.erase(nullptr);
 }
@@ -173,6 +174,8 @@ bool ObjectStarts::isStart(const Expr* pointer, std::unordered_set<const Node*>&
 
   const Node* cell = is<Call>(pointer) ? calleeOf(as<Call>(pointer)) : cellOf(pointer);
   if (cell == nullptr || !is<PointerType>(pointer->type())) return false;
+  if (isPartial_ && !is<Variable>(cell))
+    return is<Field>(cell) && annotationOf<cxx::OwnsBlock>(as<Field>(cell));
   if (!assumed.insert(cell).second) return true;
   if (const auto* function = as<Function>(cell)) {
     if (function->body() == nullptr || function->isReplaceable()) return false;

@@ -34,6 +34,8 @@ class ObjectStarts {
   bool isStart(const Expr* pointer, std::unordered_set<const Node*>& assumed) const;
 
   Escapes escapes_;
+  /// Whether code that is not in the IR may store to any member or element.
+  bool isPartial_;
   /// What may be stored in each variable, member or type of element, or returned from each
   /// function.
   std::unordered_map<const Node*, std::vector<const Expr*>> values_;

@@ -112,6 +112,8 @@ std::string spell(const Expr* place) {
   for (const Path::Step& step : path.steps) {
     if (step.field == nullptr) {
       text += fmt::format("[{}]", spell(step.subscript));
+    } else if (isLibraryPart(step.field)) {
+      if (&step == path.steps.data() + 1 && text.ends_with("[0]")) text.resize(text.size() - 3);
     } else if (text.ends_with("[0]")) {
       text.replace(text.size() - 3, 3, "->" + step.field->name());
     } else {

@@ -37,6 +37,9 @@ bool areEvidentlyApart(const Path& left, const Path& right);
 /// With false, the bound is a variable that has yet to be added.
 std::pair<Expr*, bool> withLowerBound(const Expr* position, const std::string& lower);
 
+/// Whether it is a base class or a private member of the C++ library, which users never name.
+inline bool isLibraryPart(const Field* field) { return field->name().starts_with("_M_"); }
+
 /// How `place` reads in a message, such as "a[i][j - 1]".
 std::string spell(const Expr* place);
 std::string spell(const Polynomial& sum);

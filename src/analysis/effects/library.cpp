@@ -16,6 +16,9 @@ std::optional<MathFunction> lookUp(const std::string& name) {
     return MathFunction{name, None, 1};
   }
   if (isOneOf(name, {"fmin", "fmax", "round"})) return MathFunction{name, None, 5};
+  // The parts of complex results; see transform/cxx.
+  if (name.starts_with("weft_c") && !name.ends_with('f'))
+    return MathFunction{name, name == "weft_cabs_real" ? RangeOnly : None, name.starts_with("weft_cmul") ? 2 : 30};
   if (name == "powi") return MathFunction{name, None, 10};
   if (name == "sqrt") return MathFunction{name, DomainOnly, 6};
   if (isOneOf(name, {"sin", "cos", "tan", "asin", "acos", "fmod", "remainder", "acosh"})) {
@@ -59,7 +62,8 @@ bool isMathCall(const Node* node, std::string_view name) {
 }
 
 bool endsProgram(const Function* function) {
-  return isOneOf(function->name(), {"exit", "_exit", "abort", "__assert_fail", "longjmp"}) ||
+  return isOneOf(function->name(), {"exit", "_exit", "abort", "__assert_fail", "longjmp", "__cxa_throw", "__glibcxx_assert_fail"}) ||
+         function->name().starts_with("__throw_") ||
          startsWithOneOf(function->assemblerName(), {"_gfortran_stop", "_gfortran_error_stop"});
 }
 
@@ -76,6 +80,7 @@ std::string describeEffect(const Function* function) {
   if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"})) {
     return "changes the heap";
   }
+  if (name.starts_with("__throw_")) return "throws an exception";
   if (endsProgram(function)) return "may end the loop";
   return "has effects that Weft cannot see";
 }

@@ -38,18 +38,6 @@ BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
   }
 }
 
-/// A short decimal literal that gives back exactly this value.
-std::string exactLiteral(const llvm::APFloat& value) {
-  if (value.isInfinity()) return "1e99999";
-  for (unsigned digits = 6;; ++digits) {
-    llvm::SmallString<48> text;
-    value.toString(text, digits, 6);
-    if (!llvm::APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) continue;
-    return text.find_first_of(".E") == llvm::StringRef::npos ? (text + ".0").str()
-                                                             : text.str().str();
-  }
-}
-
 /// Moves the parts of a row into the deeper access, so that they keep their text.
 Expr* elementAt(Expr* base, Expr* subscript) {
   auto* row = as<Index>(base);
@@ -75,6 +63,17 @@ std::vector<const clang::Expr*> inSourceOrder(const clang::AtomicExpr* atomic) {
 }
 
 }  // namespace
+
+std::string exactLiteral(const llvm::APFloat& value) {
+  if (value.isInfinity()) return "1e99999";
+  for (unsigned digits = 6;; ++digits) {
+    llvm::SmallString<48> text;
+    value.toString(text, digits, 6);
+    if (!llvm::APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) continue;
+    return text.find_first_of(".E") == llvm::StringRef::npos ? (text + ".0").str()
+                                                             : text.str().str();
+  }
+}
 
 Expr* Translator::expression(const clang::Expr* source) {
   if (source == nullptr) return nullptr;

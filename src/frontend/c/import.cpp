@@ -9,7 +9,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 
 #include "frontend/c/preprocessor_watch.h"
-#include "frontend/c/translator.h"
+#include "frontend/cxx/translator.h"
 #include "support/text.h"
 
 namespace weft {
@@ -68,7 +68,7 @@ std::vector<const char*> commandLine(const CSource& source) {
     if (flag == source.hostHeaders) words.insert(words.end(), {WEFT_CLANG_HEADERS, "-isystem"});
     words.push_back(flag.c_str());
   }
-  words.insert(words.end(), {"-xc", source.path.c_str()});
+  words.insert(words.end(), {source.isCxx ? "-xc++" : "-xc", source.path.c_str()});
   return words;
 }
 
@@ -88,7 +88,7 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   preprocessing.Includes.insert(preprocessing.Includes.begin(), kPrologueFile);
   preprocessing.addRemappedFile(
       kPrologueFile, llvm::MemoryBuffer::getMemBufferCopy(hostPrologue(source)).release());
-  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram;
+  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram && !source.isCxx;
 
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);
@@ -100,7 +100,8 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   }
   llvm::consumeError(action.Execute());
   // Clang's frames are off the stack by now, so the translator is free to throw.
-  Unit* unit = Translator(compiler.getASTContext(), source, seen, files).run();
+  Unit* unit = source.isCxx ? CxxTranslator(compiler.getASTContext(), source, seen, files).run()
+                            : Translator(compiler.getASTContext(), source, seen, files).run();
   action.EndSourceFile();
   return unit;
 }

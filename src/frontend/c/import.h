@@ -1,4 +1,4 @@
-// The C front end's only entry point. It includes no Clang header.
+// The only entry point of the C and C++ front ends. It includes no Clang header.
 #pragma once
 
 #include <functional>
@@ -22,6 +22,9 @@ struct CSource {
   bool isWholeProgram = false;
   /// Whether to record all that it takes to rewrite the text piece by piece.
   bool keepsLayout = false;
+  bool isCxx = false;
+  /// Whether another library's function may take the place of an external one.
+  bool isInterposable = false;
 };
 
 /// Adds the file to `files` as a new unit. Throws InputError if Clang rejects it.

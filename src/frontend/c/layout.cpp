@@ -229,7 +229,8 @@ class LayoutRecorder {
 }  // namespace
 
 const clang::Stmt* lastPart(const clang::Stmt* source) {
-  if (!isa<clang::IfStmt, clang::ForStmt, clang::WhileStmt, clang::SwitchStmt, clang::LabelStmt,
+  if (source->getStmtClass() != clang::Stmt::CXXForRangeStmtClass &&
+      !isa<clang::IfStmt, clang::ForStmt, clang::WhileStmt, clang::SwitchStmt, clang::LabelStmt,
            clang::AttributedStmt, clang::SwitchCase>(source)) {
     return source;
   }

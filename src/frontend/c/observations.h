@@ -15,13 +15,21 @@ struct Observations {
     clang::SourceLocation begin;
     std::string text;
   };
+  struct Inclusion {
+    clang::SourceLocation begin;
+    clang::SourceLocation end;
+    /// Invalid if the header had been read before.
+    clang::FileID entered;
+  };
   struct Problem {
     clang::SourceLocation location;
     std::string message;
   };
 
-  /// The pragmas of the main file that apply to a loop, by the offset of the token after them.
-  std::map<unsigned, Pragma> loopPragmas;
+  /// The pragmas that apply to a loop, by the place of the token after them.
+  std::map<clang::SourceLocation, Pragma> loopPragmas;
+  /// Those of the user's headers, in order.
+  std::vector<Inclusion> inclusions;
   std::set<std::string> macros;
   /// Where the macros start that make strings or new words of their arguments.
   std::set<clang::SourceLocation> quotingMacros;

@@ -34,9 +34,11 @@ class Watcher : public clang::PPCallbacks {
         source_(source),
         seen_(seen) {}
 
-  void FileChanged(clang::SourceLocation location, FileChangeReason /*reason*/,
+  void FileChanged(clang::SourceLocation location, FileChangeReason reason,
                    clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/) override {
     const bool isUser = kind == clang::SrcMgr::C_User;
+    if (reason == EnterFile && std::exchange(awaitsHeader_, false))
+      seen_.inclusions.back().entered = sources_.getFileID(location);
     if (isUser == inUserFile_ || macro("__weft_ready") == nullptr) return;
     inUserFile_ = isUser;
     for (const std::string_view name : kFeatureTests) swapFeatureTest(name, location);
@@ -92,15 +94,14 @@ class Watcher : public clang::PPCallbacks {
       return;
     }
     const clang::CharSourceRange range = sources_.getExpansionRange(location);
-    if (!sources_.isInMainFile(range.getBegin())) return;
-    const unsigned begin = sources_.getFileOffset(range.getBegin());
+    const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
     const unsigned end = isDirective || location.isFileID()
                              ? begin + line.size()
                              : sources_.getFileOffset(clang::Lexer::getLocForEndOfToken(
                                    range.getEnd(), 0, sources_, preprocessor_.getLangOpts()));
     // Pragmas in a row all belong to the same loop.
-    const auto earlier = seen_.loopPragmas.extract(begin);
-    seen_.loopPragmas[nextToken(end)] =
+    const auto earlier = seen_.loopPragmas.extract(range.getBegin());
+    seen_.loopPragmas[nextToken(file, end)] =
         earlier ? Observations::Pragma{earlier.mapped().begin, earlier.mapped().text + "\n" + text}
                 : Observations::Pragma{range.getBegin(), text};
   }
@@ -108,10 +109,19 @@ class Watcher : public clang::PPCallbacks {
   // The spliced copy of the file finds its neighbours through `-iquote`, which every other
   // header searches too. That must not change what they find.
   void InclusionDirective(clang::SourceLocation hash, const clang::Token& /*directive*/,
-                          llvm::StringRef name, bool isAngled, clang::CharSourceRange /*range*/,
+                          llvm::StringRef name, bool isAngled, clang::CharSourceRange range,
                           clang::OptionalFileEntryRef found, llvm::StringRef /*folder*/,
                           llvm::StringRef /*relative*/, const clang::Module* /*module*/,
-                          bool /*imported*/, clang::SrcMgr::CharacteristicKind /*kind*/) override {
+                          bool /*imported*/, clang::SrcMgr::CharacteristicKind kind) override {
+    awaitsHeader_ = found && kind == clang::SrcMgr::C_User;
+    if (awaitsHeader_) {
+      const clang::SourceLocation end =
+          range.getEnd().isFileID()
+              ? range.getEnd()
+              : clang::Lexer::getLocForEndOfToken(sources_.getExpansionRange(range.getEnd()).getEnd(),
+                                                  0, sources_, preprocessor_.getLangOpts());
+      seen_.inclusions.push_back({hash, end, {}});
+    }
     if (isAngled || !found || sources_.isInMainFile(hash)) return;
     const fs::path neighbour = fs::path(source_.path).parent_path() / name.str();
     const fs::path own = fs::path(sources_.getFilename(hash).str()).parent_path() / name.str();
@@ -143,8 +153,7 @@ class Watcher : public clang::PPCallbacks {
     define(name, std::exchange(other->second, macro(std::string(name))), location);
   }
 
-  unsigned nextToken(unsigned offset) const {
-    const clang::FileID file = sources_.getMainFileID();
+  clang::SourceLocation nextToken(clang::FileID file, unsigned offset) const {
     const llvm::StringRef text = sources_.getBufferData(file);
     clang::Lexer lexer(sources_.getLocForStartOfFile(file), preprocessor_.getLangOpts(),
                        text.begin(), text.begin() + offset, text.end());
@@ -157,7 +166,7 @@ class Watcher : public clang::PPCallbacks {
         lexer.LexFromRawLexer(token);
       } while (!token.isAtStartOfLine() && token.isNot(clang::tok::eof));
     }
-    return sources_.getFileOffset(token.getLocation());
+    return token.getLocation();
   }
 
   clang::Preprocessor& preprocessor_;
@@ -165,6 +174,7 @@ class Watcher : public clang::PPCallbacks {
   const CSource& source_;
   Observations& seen_;
   bool inUserFile_ = false;
+  bool awaitsHeader_ = false;
   std::map<std::string_view, clang::MacroInfo*> otherSide_;
   std::map<std::string, bool> answers_;
 };
@@ -184,6 +194,7 @@ std::string hostPrologue(const CSource& source) {
   }
   return text + R"(
 #ifndef __clang__
+#ifndef __cplusplus
 #define _Float32 float
 #define _Float32x double
 #define _Float64 double
@@ -193,6 +204,8 @@ std::string hostPrologue(const CSource& source) {
 #else
 #define _Float128 long double
 #endif
+#endif
+#define __float80 long double
 #define __malloc__(...) __malloc__
 #define __builtin_va_arg_pack() __weft_only_gcc_has_this()
 #define __builtin_va_arg_pack_len() __weft_only_gcc_has_this()

@@ -1,5 +1,6 @@
 // Statements, and where they lie in the user's text.
 #include <clang/AST/Attr.h>
+#include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -14,8 +15,6 @@ namespace weft {
 using llvm::dyn_cast;
 using llvm::isa;
 
-namespace {
-
 void forEachPart(const clang::Stmt* code, const std::function<void(const clang::Stmt*)>& visit) {
   if (code == nullptr) return;
   visit(code);
@@ -24,8 +23,6 @@ void forEachPart(const clang::Stmt* code, const std::function<void(const clang::
   }
   for (const clang::Stmt* child : code->children()) forEachPart(child, visit);
 }
-
-}  // namespace
 
 Block* Translator::block(const clang::Stmt* source) {
   const Statements outer = std::exchange(pendingExtents_, {});
@@ -80,7 +77,7 @@ void Translator::addStatement(const clang::Stmt* source, Statements& out) {
       stmt = opaqueStatement(source, unsupported.description);
     }
     SourceRange range = textOf(source);
-    const auto pragma = seen_.loopPragmas.find(range.begin);
+    const auto pragma = seen_.loopPragmas.find(sources_.getExpansionLoc(source->getBeginLoc()));
     if (range.hasText() && pragma != seen_.loopPragmas.end()) {
       const unsigned end = range.end;
       for (const std::string& text : split(pragma->second.text, '\n')) {
@@ -250,7 +247,9 @@ SourceRange Translator::locate(clang::SourceLocation location) {
           static_cast<int>(place.getColumn())};
 }
 
-/// Has text only if some piece of the main file expands to exactly this statement.
+bool Translator::isEditable(clang::FileID file) const { return file == sources_.getMainFileID(); }
+
+/// Has text only if some piece of an editable file expands to exactly this statement.
 SourceRange Translator::textOf(const clang::Stmt* source) {
   using clang::Lexer;
   SourceRange range = locate(source->getBeginLoc());
@@ -265,13 +264,13 @@ SourceRange Translator::textOf(const clang::Stmt* source) {
     if (!Lexer::isAtEndOfMacroExpansion(last, sources_, language)) return range;
     last = sources_.getExpansionRange(last).getEnd();
   }
-  if (!isa<clang::CompoundStmt, clang::NullStmt, clang::DeclStmt>(lastPart(source))) {
+  if (!isa<clang::CompoundStmt, clang::NullStmt, clang::DeclStmt, clang::CXXTryStmt>(lastPart(source))) {
     const auto semicolon = Lexer::findNextToken(last, sources_, language);
     if (!semicolon || semicolon->isNot(clang::tok::semi)) return range;
     last = semicolon->getLocation();
   }
-  const clang::FileID mainFile = sources_.getMainFileID();
-  if (sources_.getFileID(first) != mainFile || sources_.getFileID(last) != mainFile) return range;
+  const clang::FileID file = sources_.getFileID(first);
+  if (!isEditable(file) || sources_.getFileID(last) != file) return range;
   range.begin = sources_.getFileOffset(first);
   range.end = sources_.getFileOffset(last) + Lexer::MeasureTokenLength(last, sources_, language);
   return range;

@@ -15,14 +15,22 @@
 
 namespace weft {
 
+/// A short decimal literal that gives back exactly this value.
+std::string exactLiteral(const llvm::APFloat& value);
+
+void forEachPart(const clang::Stmt* code, const std::function<void(const clang::Stmt*)>& visit);
+
+/// For C. frontend/cxx derives the one for C++.
 class Translator {
  public:
   Translator(clang::ASTContext& context, const CSource& source, const Observations& seen,
              FileSet* files);
 
-  Unit* run();
+  virtual ~Translator() = default;
 
- private:
+  virtual Unit* run();
+
+ protected:
   /// Thrown up to the nearest expression or statement, which becomes opaque.
   struct Unsupported {
     std::string description;
@@ -37,32 +45,34 @@ class Translator {
   void define(const clang::FunctionDecl* declaration);
   void findModifiedVariables(const clang::Stmt* code);
   std::string attributesOf(const clang::Decl* declaration);
-  Type* type(clang::QualType source);
-  Type* unqualifiedType(clang::QualType source);
+  virtual Type* type(clang::QualType source);
+  virtual Type* unqualifiedType(clang::QualType source);
   Type* arrayType(const clang::ArrayType* array);
   Type* functionType(const clang::FunctionType* function);
   Variable* extent(const clang::Expr* size);
-  Record* record(const clang::RecordDecl* declaration);
+  virtual Record* record(const clang::RecordDecl* declaration);
   Field* field(const clang::ValueDecl* declaration);
 
   // statements.cpp
   Block* block(const clang::Stmt* source);
   void addStatement(const clang::Stmt* source, Statements& out);
-  Stmt* statement(const clang::Stmt* source);
-  void addDeclaration(const clang::Decl* declaration, Statements& out);
+  virtual Stmt* statement(const clang::Stmt* source);
+  virtual void addDeclaration(const clang::Decl* declaration, Statements& out);
   Stmt* loop(const clang::Stmt* setup, const clang::Expr* condition, const clang::Stmt* body,
              const clang::Expr* step);
   Stmt* assembly(const clang::GCCAsmStmt* source);
   Stmt* opaqueStatement(const clang::Stmt* source, const std::string& description);
   Label* label(const clang::LabelDecl* declaration);
-  std::vector<Variable*> mentionedIn(const clang::Stmt* source);
+  virtual std::vector<Variable*> mentionedIn(const clang::Stmt* source);
   void remember(Node* node, const clang::Stmt* source);
   SourceRange locate(clang::SourceLocation location);
+  /// Whether generated code can be put into the file.
+  virtual bool isEditable(clang::FileID file) const;
   SourceRange textOf(const clang::Stmt* source);
 
   // expressions.cpp
   Expr* expression(const clang::Expr* source);
-  Expr* translate(const clang::Expr* source);
+  virtual Expr* translate(const clang::Expr* source);
   Expr* literal(const clang::Expr* source);
   Expr* folded(const clang::Expr* source);
   Expr* reference(const clang::DeclRefExpr* source);

@@ -19,6 +19,12 @@ struct Stores {
   bool areAny() const { return isUnknown || !roots.empty(); }
 };
 
+bool holdsPointers(const Type* type) {
+  if (const auto* named = as<RecordType>(type))
+    return std::ranges::any_of(named->record()->fields(), holdsPointers, &Field::type);
+  return is<ArrayType>(type) ? holdsPointers(elementOf(type)) : is<PointerType>(type);
+}
+
 Stores storesOf(const Call* call, std::vector<const Function*> active) {
   const Function* callee = calleeOf(call);
   if (mathFunctionOf(call)) return {};
@@ -31,6 +37,9 @@ Stores storesOf(const Call* call, std::vector<const Function*> active) {
   const VariableSet changed = changedVariables(callee->body());
   Stores stores;
   const auto add = [&](const Variable* root, bool isThroughPointer) {
+    if (root && isWithin(root, callee) && !root->isStatic() && !root->isByReference() &&
+        is<RecordType>(root->type()) && !holdsPointers(root->type()))
+      return;
     const std::size_t position = std::ranges::find(parameters, root) - parameters.begin();
     if (root && !isThroughPointer && !root->isByReference()) {
       if (root->isStatic()) stores.roots.insert(root);

@@ -14,9 +14,7 @@
 #include "support/text.h"
 
 namespace weft {
-namespace {
 
-/// If `argument` is an address, gives the temporary or the subscripts in it variables of their own.
 Expr* withSettledPlace(Expr* argument, Statements& out) {
   const auto* address = as<AddressOf>(argument);
   if (address == nullptr) return argument;
@@ -30,8 +28,6 @@ Expr* withSettledPlace(Expr* argument, Statements& out) {
   }
   return addressOf(place);
 }
-
-}  // namespace
 
 Function* inlinableCallee(const Call* call) {
   Function* callee = calleeOf(call);
@@ -74,7 +70,7 @@ Function* inlinableCallee(const Call* call) {
   return callee;
 }
 
-Expr* inlineAsExpression(const Call* call) {
+Expr* inlineAsExpression(const Call* call, bool (*mayCopy)(const Expr*)) {
   const Function* callee = inlinableCallee(call);
   const Statements body = callee->body()->statements();
   const auto* result = body.size() == 1 ? as<Return>(body[0]) : nullptr;
@@ -86,7 +82,7 @@ Expr* inlineAsExpression(const Call* call) {
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     // An argument that could raise a flag must be evaluated exactly once.
     const bool isCheap =
-        isHarmless(arguments[at]) || (isPure(arguments[at]) && isLoad(arguments[at]));
+        isHarmless(arguments[at]) || (isPure(arguments[at]) && isLoad(arguments[at])) || (mayCopy && mayCopy(arguments[at]));
     if (!isCheap || !escapes.isPrivateScalar(parameters[at]) ||
         !extentsOf(parameters[at]->type()).empty())
       return nullptr;

@@ -7,6 +7,7 @@
 #include "analysis/dependence/dependences.h"
 #include "analysis/summary/ranges.h"
 #include "analysis/visibility.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -272,6 +273,13 @@ void checkVisibility(const Nest& nest) {
         "declare the variable before this function, or give it external linkage",
         positionOf(variable)};
   }
+  for (Record* closure : closuresReadBy(nest.block)) {
+    if (!annotationOf<cxx::Closure>(closure)->source().hasText())
+      throw Obstacle{"Weft cannot check how the host lays out the captures of a lambda",
+                     "capture plain variables by name or by reference, outside any macro",
+                     positionOf(closure)};
+    annotate(nest.block, cxx::UsesClosure::make(closure->arena(), closure));
+  }
 }
 
 }  // namespace
@@ -325,6 +333,9 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   sequenceSideEffects(nest.block, cast<FileSet>(unit->parent()));
   simplifyScalars(nest.block, Overlap::RuledOut);
   if (settleAllocations(nest.block) + matchShapes(nest.block) + splitAggregates(nest.block) > 0)
+    simplifyScalars(nest.block, Overlap::RuledOut);
+  // A record that held the address of another may have kept that one whole.
+  while (is<cxx::Source>(unit) && splitAggregates(nest.block) > 0)
     simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);

@@ -3,6 +3,7 @@
 #include "analysis/dataflow/liveness.h"
 #include "analysis/dependence/dependences.h"
 #include "analysis/summary/ranges.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -49,11 +50,19 @@ const Expr* objectOf(const Expr* place) {
   return place;
 }
 
+/// Whether it is what a C++ reference refers to, which can always be read.
+bool isReferent(const Expr* object) {
+  const auto* element = as<Index>(object);
+  const Variable* pointer = element ? variableOf(element->base()) : nullptr;
+  return pointer && annotationOf<cxx::Reference>(pointer) && element->subscripts().size() == 1 &&
+         isConstant(element->subscripts()[0], 0);
+}
+
 /// A condition on the parameters under which the nest is sure to touch the object of `place`.
 std::optional<Value> whenTouched(const Expr* place, const std::vector<Access>& accesses,
                                  const Nest& nest) {
   const Builder b(place);
-  if (is<VariableRef>(objectOf(place))) return b.truth(true);
+  if (is<VariableRef>(objectOf(place)) || isReferent(objectOf(place))) return b.truth(true);
   std::optional<Value> touched;
   for (const auto& [object, when] : nest.touched) {
     if (equalTrees(object, objectOf(place))) touched = when;
@@ -108,6 +117,14 @@ bool hasOneName(const Access& access, const std::vector<Access>& accesses, bool&
   return !isWritten || !isOtherwiseRead;
 }
 
+/// The last name on the way to `member` that the user knows.
+std::string nameFor(const Member* member) {
+  if (!isLibraryPart(member->field())) return member->field()->name();
+  return is<Member>(member->base()) ? nameFor(as<Member>(member->base()))
+         : isReferent(member->base()) ? pathOf(member).root->name()
+                                      : spell(member->base());
+}
+
 bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& accesses) {
   const Builder b(nest.block);
   bool isWritten = false;
@@ -136,7 +153,8 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   const Value loaded = choose(*touched, place, convert(place->type(), b.truth(false)));
   const auto* member = as<Member>(place);
   // Messages then speak of a row as the user does.
-  const std::string name = member                           ? member->field()->name()
+  const std::string name = member ? nameFor(member)
+                           : isReferent(place) ? access.path.root->name()
                            : is<PointerType>(place->type()) ? spell(place)
                                                             : access.path.root->name() + "_value";
   Variable* copy = nullptr;
@@ -147,6 +165,8 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
     nest.loop->insertAfter(b.when(*touched, {storeIfChanged(place, copy)}));
   } else {
     copy = nest.parameter(name, loaded);
+    if (member && annotationOf<cxx::Reference>(member->field()) && isConstant(*touched, 1))
+      copy->addToAnnotations(cxx::Reference::make(place->arena()));
   }
   nest.touched.emplace_back(objectOf(place), clone(touched->get()));
   if (!isCovered) nest.loop->insertBefore(Require::make(place->arena(), *touched));
@@ -181,6 +201,8 @@ void promoteVariables(Nest& nest, const Escapes& escapes) {
     const bool needsValue = !isWritten || isShared || isLiveAfter(nest.original, variable);
     Variable* copy = b.variable(variable->name(), variable->type());
     copy->setLowerBounds(variable->lowerBounds());
+    if (annotationOf<cxx::Reference>(variable))
+      copy->addToAnnotations(cxx::Reference::make(copy->arena()));
     before.push_back(b.declare(
         copy, needsValue || readsIncoming(nest.block, variable) ? Value(variable).get() : nullptr));
     substitute(nest.block, variable, copy);

@@ -8,6 +8,7 @@
 #include "analysis/effects/library.h"
 #include "analysis/summary/ranges.h"
 #include "analysis/summary/work.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -195,6 +196,8 @@ class Versioner {
     if (!takesAll && mostWork && *mostWork < bench.leastWork) {
       throw Obstacle{fmt::format("it is too short to gain: at most about {} cycles", *mostWork)};
     }
+    if (const auto* site = annotationOf<cxx::Site>(function_); site && !site->objection().empty())
+      throw Obstacle{site->objection()};
     if (!loop->source().hasText()) {
       throw Obstacle{
           isFortran(context_.unit)
@@ -335,7 +338,17 @@ bool versionNest(Stmt* stmt, PassContext& context, const NestTransformation& tra
 }
 
 int versionNests(Function* function, PassContext& context, const NestTransformation& transform) {
-  return Versioner(function, context, transform).visit(function->body());
+  const int count = Versioner(function, context, transform).visit(function->body());
+  const auto* site = annotationOf<cxx::Site>(function);
+  if (site == nullptr || site->instance().empty()) return count;
+  // Each instantiation of a template has verdicts of its own.
+  for (const Loop* loop : collect<Loop>(function)) {
+    const auto verdict = context.report.verdicts.find(loop);
+    if (verdict == context.report.verdicts.end()) continue;
+    std::vector<std::string>& actions = verdict->second.actions;
+    actions.insert(actions.begin(), "with " + site->instance());
+  }
+  return count;
 }
 
 }  // namespace weft

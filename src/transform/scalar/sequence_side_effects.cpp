@@ -6,6 +6,7 @@
 #include "analysis/effects/effects.h"
 #include "analysis/effects/library.h"
 #include "analysis/visibility.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -30,6 +31,8 @@ std::int64_t linksFollowedBy(const Function* function) {
   return std::ranges::count_if(collect<Member>(function), [](const Member* member) {
     const auto* target =
         as<RecordType>(is<PointerType>(member->type()) ? elementOf(member->type()) : nullptr);
+    // C++ reaches plain arrays through references and containers.
+    if (annotationOf<cxx::Reference>(member->field()) || isLibraryPart(member->field())) return false;
     return target && std::ranges::any_of(target->record()->fields(), is<PointerType>, &Field::type);
   });
 }
@@ -152,6 +155,8 @@ class Sequencer {
       discard(evaluate->expression(), out);
     } else if (auto* declare = as<Declare>(stmt)) {
       if (declare->value()) declare->setValue(value(declare->value(), out));
+      if (declare->value() && annotationOf<cxx::Reference>(declare->variable()))
+        declare->setValue(withSettledPlace(declare->value(), out));
       out.push_back(declare);
     } else if (const auto* branch = as<If>(stmt)) {
       addIf(branch, out);
@@ -194,7 +199,7 @@ class Sequencer {
     if (calls_.empty()) throw Obstacle{"it can return early", "", positionOf(exit)};
     Variable* result = calls_.back().result;
     if (exit->value() && result) {
-      out.push_back(b_.assign(result, value(exit->value(), out)));
+      out.push_back(b_.assign(result, withSettledPlace(value(exit->value(), out), out)));
     } else if (exit->value()) {
       discard(exit->value(), out);
     }
@@ -282,7 +287,11 @@ class Sequencer {
 
   /// Appends the side effects of `expr` to `out`. Returns the rest, or null if it has no value.
   Expr* value(Expr* expr, Statements& out) {
-    if (isPure(expr) && !is<VoidType>(expr->type()) && !findNode(expr, isComma)) return expr;
+    if (isPure(expr) && !is<VoidType>(expr->type()) && !findNode(expr, isComma) &&
+        !holds<cxx::Materialize>(expr))
+      return expr;
+    if (const auto* temporary = as<cxx::Materialize>(expr))
+      return Value(b_.let(out, "temporary", value(temporary->value(), out)));
     if (auto* assign = as<Assign>(expr)) return assignment(assign, true, out);
     if (isLibraryCall(expr, {"malloc", "calloc"})) return allocation(as<Call>(expr), out);
     if (auto* call = as<Call>(expr); call && !mathFunctionOf(call)) return inlineCall(call, out);
