@@ -27,7 +27,7 @@ int main() {
   }
   try {
     for (int k = 0; k < n; ++k) {
-      if (k >= size() / 2) throw k;
+      if (k >= n / 2) throw k;
       a[k] += 3;
     }
   } catch (int where) {

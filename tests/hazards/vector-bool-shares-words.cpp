@@ -12,5 +12,6 @@ int main() {
   for (auto flag : flags) flag = !flag;
   const std::vector<bool>& fixed = flags;
   for (int i = 0; i < n; ++i) counts[i] = fixed[i] ? i * 3 : -i;
+  for (int i = 0; i < n; ++i) counts[i] *= i % 5;
   show(counts);
 }

@@ -22,6 +22,6 @@ int main() {
   Shape plain;
   Growing growing;
   plain.fill(a), growing.fill(a);
-  for (int i = 0; i < size(); ++i) a[i] += growing.area(i);
+  for (int i = 0; i < 1000; ++i) a[i] += growing.area(i);
   show(a);
 }

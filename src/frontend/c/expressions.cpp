@@ -10,8 +10,6 @@ namespace weft {
 using llvm::dyn_cast;
 using llvm::isa;
 
-namespace {
-
 BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
   using enum BinaryOp;
   switch (kind) {
@@ -37,6 +35,8 @@ BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
     default: return None;
   }
 }
+
+namespace {
 
 /// Moves the parts of a row into the deeper access, so that they keep their text.
 Expr* elementAt(Expr* base, Expr* subscript) {

@@ -15,6 +15,8 @@
 
 namespace weft {
 
+BinaryOp operatorFor(clang::BinaryOperatorKind kind);
+
 /// A short decimal literal that gives back exactly this value.
 std::string exactLiteral(const llvm::APFloat& value);
 

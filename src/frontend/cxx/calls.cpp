@@ -3,6 +3,7 @@
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/Builtins.h>
 
+#include "analysis/effects/cxx_notes.h"
 #include "frontend/cxx/translator.h"
 #include "support/text.h"
 
@@ -32,7 +33,10 @@ Expr* CxxTranslator::call(const clang::CallExpr* source) {
     if (method->isTrivial() && layout.getDataSize() == layout.getSize() &&
         !method->getParent()->isEmpty()) {
       Expr* target = isPointer ? pointee(expression(object)) : place(object);
-      return Assign::make(arena_, target->type(), target, expression(given.at(0)));
+      Expr* store = Assign::make(arena_, target->type(), target, loaded(given.at(0)));
+      if (isa<clang::CXXOperatorCallExpr>(source) && context_.getLangOpts().CPlusPlus17)
+        store->addToAnnotations(Note::make(arena_, kValueFirstNote, ""));
+      return store;
     }
     arguments.push_back(isPointer ? expression(object) : address(object));
   } else if ((selection && selection->getBase()->HasSideEffects(context_)) ||
@@ -52,7 +56,7 @@ Expr* CxxTranslator::call(const clang::CallExpr* source) {
     throw Unsupported{"a call of '" + target->name() + "'"};
   Expr* made = Call::make(arena_, result,
                           FunctionRef::make(arena_, pointerTo(target->type()), target), arguments);
-  made->setSource(locate(source->getExprLoc()));
+  made->setSource(locate(source->getBeginLoc()));
   return isReference ? pointee(made) : made;
 }
 
@@ -97,6 +101,20 @@ Expr* CxxTranslator::extreme(const clang::CallExpr* source) {
       cxx::Extreme::make(arena_, result, isClamp || isMaximum, first, loaded(source->getArg(1)));
   return isClamp ? cxx::Extreme::make(arena_, result, false, chosen, loaded(source->getArg(2)))
                  : chosen;
+}
+
+/// `<` and its like on a vector's iterators, which C++20 reaches by way of `<=>`. Else null.
+Expr* CxxTranslator::iteratorOrder(const clang::CXXRewrittenBinaryOperator* source) {
+  const auto [op, left, right, inner] = source->getDecomposedForm();
+  const clang::CXXRecordDecl* iterator = left->getType()->getAsCXXRecordDecl();
+  if (!clang::BinaryOperator::isRelationalOp(op) || !iterator ||
+      iterator->getName() != "__normal_iterator" ||
+      !context_.hasSameUnqualifiedType(left->getType(), right->getType()) ||
+      !iterator->field_begin()->getType()->isPointerType())
+    return nullptr;
+  Expr* first = memberOf(place(left), *iterator->field_begin());
+  Expr* second = memberOf(place(right), *iterator->field_begin());
+  return convertExactly(type(source->getType()), binary(operatorFor(op), first, second));
 }
 
 Expr* CxxTranslator::construction(const clang::CXXConstructExpr* source) {

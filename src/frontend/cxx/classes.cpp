@@ -38,8 +38,17 @@ bool isStartOfVector(const clang::FieldDecl* member) {
          isInStd(storage->getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl(), "allocator");
 }
 
-bool isCaptureOfThis(const clang::CXXRecordDecl* closure, const clang::FieldDecl* member) {
-  return closure->captures_begin()[member->getFieldIndex()].getCaptureKind() == clang::LCK_This;
+std::string nameOfCapture(const clang::CXXRecordDecl* closure, const clang::FieldDecl* member) {
+  const clang::LambdaCapture& capture = closure->captures_begin()[member->getFieldIndex()];
+  if (capture.capturesThis()) return "this";
+  // The elements of a pack share their name.
+  const auto isNamesake = [&](const clang::LambdaCapture& other) {
+    return &other != &capture && other.capturesVariable() &&
+           other.getCapturedVar()->getName() == capture.getCapturedVar()->getName();
+  };
+  return !capture.capturesVariable() || std::ranges::any_of(closure->captures(), isNamesake)
+             ? ""
+             : capture.getCapturedVar()->getNameAsString();
 }
 
 }  // namespace
@@ -142,11 +151,11 @@ void CxxTranslator::layOut(const clang::CXXRecordDecl* definition, Record* made)
     }
     if (part.offset > end && (!isPadding || part.offset - end >= alignment)) padTo(part.offset);
     std::string name = part.member ? part.member->getNameAsString() : "";
+    if (definition->isLambda()) name = nameOfCapture(definition, part.member);
     if (name.empty()) name = fmt::format("_M_part{}", part.offset);
     auto* field = Field::make(arena_, name, held, 8 * part.offset);
     made->addToFields(field);
-    if (part.type->isReferenceType() || (definition->isLambda() && part.member &&
-                                         isCaptureOfThis(definition, part.member)))
+    if (part.type->isReferenceType() || (name == "this" && is<PointerType>(held)))
       field->addToAnnotations(cxx::Reference::make(arena_));
     if (part.member && isStartOfVector(part.member))
       field->addToAnnotations(cxx::OwnsBlock::make(arena_));

@@ -1,5 +1,6 @@
 // Expressions. An lvalue of C++ becomes a place where its address or a member of it is wanted.
 #include "analysis/effects/effects.h"
+#include "analysis/effects/cxx_notes.h"
 #include "frontend/cxx/translator.h"
 #include "ir/queries.h"
 
@@ -22,8 +23,6 @@ const clang::Expr* insideOf(const clang::Expr* source) {
   if (const auto* e = dyn_cast<clang::CXXDefaultInitExpr>(source)) return e->getExpr();
   if (const auto* e = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(source))
     return e->getReplacement();
-  if (const auto* e = dyn_cast<clang::CXXRewrittenBinaryOperator>(source))
-    return e->getSemanticForm();
   return nullptr;
 }
 
@@ -56,6 +55,10 @@ Expr* addressOfResult(Expr* result) {
 Expr* CxxTranslator::translate(const clang::Expr* source) {
   if (const clang::Expr* inner = insideOf(source)) return expression(inner);
   if (const auto* e = dyn_cast<clang::CallExpr>(source)) return call(e);
+  if (const auto* e = dyn_cast<clang::CXXRewrittenBinaryOperator>(source)) {
+    Expr* order = iteratorOrder(e);
+    return order ? order : expression(e->getSemanticForm());
+  }
   if (const auto* e = dyn_cast<clang::DeclRefExpr>(source)) return named(e);
   if (const auto* e = dyn_cast<clang::MemberExpr>(source)) return member(e);
   if (const auto* e = dyn_cast<clang::CXXConstructExpr>(source)) return construction(e);
@@ -84,6 +87,12 @@ Expr* CxxTranslator::translate(const clang::Expr* source) {
   }
   if (const auto* e = dyn_cast<clang::CXXParenListInitExpr>(source))
     return braces(e, e->getInitExprs(), e->getArrayFiller());
+  if (const auto* e = dyn_cast<clang::CXXStdInitializerListExpr>(source)) {
+    Expr* array = place(e->getSubExpr());
+    return recordValue(e->getType(), {convert(pointerTo(elementOf(array->type())), array),
+                                      convert(type(context_.getSizeType()),
+                                              b_.integer(cast<ArrayType>(array->type())->length()))});
+  }
   if (isa<clang::CXXThisExpr>(source)) {
     if (self_ == nullptr) throw Unsupported{"a member's initializer that uses another member"};
     return Value(self_);
@@ -125,6 +134,8 @@ Expr* CxxTranslator::operation(const clang::Expr* source) {
     if (pointer == nullptr) throw Unsupported{"an assignment to the result of another"};
     store->setTarget(pointee(pointer));
   }
+  if (is<Assign>(result) && context_.getLangOpts().CPlusPlus17)
+    result->addToAnnotations(Note::make(arena_, kValueFirstNote, ""));
   // The IR's tests give an int, as C's do.
   if ((two && (two->isComparisonOp() || two->isLogicalOp())) ||
       (one && one->getOpcode() == clang::UO_LNot)) {

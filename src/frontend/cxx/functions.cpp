@@ -3,6 +3,7 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "analysis/effects/cxx_notes.h"
 #include "analysis/effects/library.h"
 #include "frontend/cxx/translator.h"
 #include "ir/queries.h"
@@ -122,7 +123,7 @@ Function* CxxTranslator::function(const clang::FunctionDecl* declaration) {
   if (method && method->isInstance()) parameters.push_back(type(method->getThisType()));
   for (const clang::ParmVarDecl* parameter : declaration->parameters())
     parameters.push_back(type(parameter->getType()));
-  auto* made = Function::make(arena_, declaration->getNameAsString(),
+  auto* made = Function::make(arena_, replaceAll(declaration->getNameAsString(), " ", "_"),
                               FunctionType::make(arena_, type(declaration->getReturnType()),
                                                  parameters, declaration->isVariadic(), true));
   made->setLinkage(Linkage::Internal);
@@ -130,6 +131,7 @@ Function* CxxTranslator::function(const clang::FunctionDecl* declaration) {
   made->addToAnnotations(Note::make(arena_, "hidden uses", ""));
   const clang::FunctionDecl* definition = declaration->getDefinition();
   const bool isUsers = definition && !sources_.isInSystemHeader(definition->getLocation());
+  if (definition && !isUsers) made->addToAnnotations(Note::make(arena_, kLibraryTextNote, ""));
   made->setIsLibrary(declaration->getBuiltinID() != 0 && !isUsers);
   if (const auto* name = declaration->getMostRecentDecl()->getAttr<clang::AsmLabelAttr>())
     made->setAssemblerName(name->getLabel());

@@ -82,6 +82,7 @@ class CxxTranslator : public Translator {
   Expr* call(const clang::CallExpr* source);
   Expr* builtin(const clang::CallExpr* source, const clang::FunctionDecl* callee);
   Expr* extreme(const clang::CallExpr* source);
+  Expr* iteratorOrder(const clang::CXXRewrittenBinaryOperator* source);
   Expr* construction(const clang::CXXConstructExpr* source);
   Expr* braces(const clang::Expr* source, llvm::ArrayRef<clang::Expr*> values,
                const clang::Expr* filler);

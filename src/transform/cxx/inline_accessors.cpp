@@ -13,6 +13,7 @@ namespace weft {
 namespace {
 
 constexpr std::size_t kLargestResult = 250;
+constexpr int kMostRounds = 8;
 
 /// Whether it may be evaluated any number of times, at no great cost.
 bool isCheap(const Expr* expr) {
@@ -60,6 +61,11 @@ Expr* simplified(Expr* expr) {
       return isTest(operand) ? operand : unequal(operand, convert(operand->type(), Builder(expr).truth(false))).get();
     return nullptr;
   }
+  // C++20 writes `a != b` as `!(a == b)`.
+  if (const auto* negation = as<Unary>(expr); negation && negation->op() == UnaryOp::Not) {
+    const Binary* test = asBinary(negation->operand(), BinaryOp::Equal);
+    return test ? unequal(test->left(), test->right()).get() : nullptr;
+  }
   // `*&x` is `x` even if `x` has effects.
   if (const auto* element = as<Index>(expr); element && is<AddressOf>(element->base()) &&
                                              element->subscripts().size() == 1 &&
@@ -105,7 +111,10 @@ Expr* inlined(const Call* call) try {
   Expr* result = inlineAsExpression(call, isCheap);
   if (result == nullptr) return nullptr;
   Stmt* holder = Builder(call).evaluate(result);
-  while (rewrite<Expr>(holder, simplified) > 0) continue;
+  Block* around = Builder(call).block({holder});
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (rewrite<Expr>(around, simplified) + foldConstants(around) == 0) break;
+  }
   // Two copies of a temporary would be two objects.
   if (collect<Expr>(holder).size() > kLargestResult || objectsIn(holder) > 1) return nullptr;
   // Messages should point at the user's text, not at the library's.

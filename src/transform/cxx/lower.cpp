@@ -141,9 +141,11 @@ class Lowerer {
     length = b_.let(steps, "length", length);
     const Value value = source ? *source : Value(b_.let(steps, "value", fill->fill()));
     const Value bytes = saturatingProduct(length, sizeOf(elementOf(start->type())));
-    const Value memory = b_.let(
-        steps, variableOf(fill->vector())->name(),
-        convert(start->type(), helpers_.call("malloc", pointerTo(VoidType::make(arena_)), {bytes})));
+    auto* allocation = cast<Call>(helpers_.call("malloc", pointerTo(VoidType::make(arena_)), {bytes}));
+    Variable* vector = variableOf(fill->vector());
+    const Value memory = b_.let(steps, vector->name(), convert(start->type(), allocation));
+    for (Symbol* owner : std::vector<Symbol*>{calleeOf(allocation), vector, variableOf(memory)})
+      annotate(owner, cxx::OwnsBlock::make(arena_));
     const Value at = b_.let(steps, "at", b_.integer(0));
     Loop* loop = b_.whileLoop(less(at, length),
                               {b_.assign(memory[at], source ? value[at] : value), b_.add(at, 1)});

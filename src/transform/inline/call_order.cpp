@@ -1,7 +1,11 @@
 #include "transform/inline/call_order.h"
 
+#include <ranges>
+
 #include "analysis/dependence/access.h"
+#include "analysis/effects/cxx_notes.h"
 #include "analysis/effects/library.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -10,24 +14,47 @@
 namespace weft {
 namespace {
 
+/// How far from a variable a store lands: in it, where it points, or behind further pointers.
+enum class Reach : std::uint8_t { Itself, Pointee, Beyond };
+
 /// What a call can store to, beyond its own locals.
 struct Stores {
   /// The variables, in the caller's terms, that it stores to or through.
-  VariableSet roots;
+  std::unordered_map<const Variable*, Reach> roots;
   bool isUnknown = false;
 
   bool areAny() const { return isUnknown || !roots.empty(); }
+  void add(const Variable* root, Reach reach) { roots[root] = std::max(roots[root], reach); }
 };
 
-bool holdsPointers(const Type* type) {
-  if (const auto* named = as<RecordType>(type))
-    return std::ranges::any_of(named->record()->fields(), holdsPointers, &Field::type);
-  return is<ArrayType>(type) ? holdsPointers(elementOf(type)) : is<PointerType>(type);
+Reach reachOf(const Path& path) {
+  if (path.lastLoad > 0) return Reach::Beyond;
+  return std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container) ? Reach::Pointee
+                                                                                  : Reach::Itself;
+}
+
+/// Adds a store through a parameter that was given `argument`.
+void addThrough(const Expr* argument, Reach reach, Stores& stores) {
+  const auto* address = reach == Reach::Pointee ? as<AddressOf>(argument) : nullptr;
+  if (address && is<Temporary>(address->place())) return;
+  if (const Path path = address ? pathOf(address->place()) : Path(); path.root != nullptr)
+    return stores.add(path.root, reachOf(path));
+  for (const Variable* variable : freeVariables(argument)) {
+    if (is<IntegerType>(variable->type()) && !holds<AddressOf>(argument)) continue;
+    const bool mayLeadOn = is<PointerType, RecordType>(variable->type()) &&
+                           !(is<RecordType>(variable->type()) && variable->isStatic());
+    stores.add(variable, !mayLeadOn                         ? Reach::Itself
+                         : variableOf(argument) == variable ? reach
+                                                            : Reach::Beyond);
+  }
 }
 
 Stores storesOf(const Call* call, std::vector<const Function*> active) {
   const Function* callee = calleeOf(call);
-  if (mathFunctionOf(call)) return {};
+  // What C++ allocates is only ever a scratch vector, which never gets out.
+  if (mathFunctionOf(call) || (callee && annotationOf<cxx::OwnsBlock>(callee))) return {};
+  // A nest that could get this far is not moved.
+  if (callee && endsProgram(callee)) return {};
   if (callee == nullptr || callee->body() == nullptr || contains(active, callee) ||
       active.size() > 8)
     return {{}, true};
@@ -36,51 +63,52 @@ Stores storesOf(const Call* call, std::vector<const Function*> active) {
   const std::vector<Expr*> arguments = call->arguments();
   const VariableSet changed = changedVariables(callee->body());
   Stores stores;
-  const auto add = [&](const Variable* root, bool isThroughPointer) {
-    if (root && isWithin(root, callee) && !root->isStatic() && !root->isByReference() &&
-        is<RecordType>(root->type()) && !holdsPointers(root->type()))
-      return;
+  const auto add = [&](const Variable* root, Reach reach) {
     const std::size_t position = std::ranges::find(parameters, root) - parameters.begin();
-    if (root && !isThroughPointer && !root->isByReference()) {
-      if (root->isStatic()) stores.roots.insert(root);
+    if (root && annotationOf<cxx::OwnsBlock>(root) && isWithin(root, callee)) return;
+    if (root && reach == Reach::Itself && !root->isByReference()) {
+      if (root->isStatic()) stores.add(root, reach);
     } else if (root && position < std::min(arguments.size(), parameters.size()) &&
                (root->isByReference() || !changed.contains(root))) {
-      for (const Variable* variable : freeVariables(arguments[position])) {
-        if (!is<IntegerType>(variable->type()) || holds<AddressOf>(arguments[position]))
-          stores.roots.insert(variable);
-      }
+      addThrough(arguments[position], root->isByReference() ? Reach::Beyond : reach, stores);
     } else {
       stores.isUnknown = true;
     }
   };
   for (const Assign* store : collect<Assign>(callee->body())) {
     const Path path = pathOf(store->target());
-    add(path.root, std::ranges::any_of(path.steps, is<PointerType>, &Path::Step::container));
+    add(path.root, reachOf(path));
   }
   for (const Call* inner : collect<Call>(callee->body())) {
     if (stores.isUnknown) break;
     const Stores nested = storesOf(inner, active);
     stores.isUnknown |= nested.isUnknown;
-    for (const Variable* root : nested.roots)
-      add(root,
-          is<PointerType>(root->type()) || (is<RecordType>(root->type()) && !root->isStatic()));
+    for (const auto& [root, reach] : nested.roots) add(root, reach);
   }
   return stores;
+}
+
+/// Whether only commas stand between `expr` and its statement, so that it has a turn of its own.
+bool isStep(const Expr* expr) {
+  const Node* user = expr->parent();
+  return is<Stmt>(user) || (asBinary(as<Expr>(user), BinaryOp::Comma) && isStep(as<Expr>(user)));
 }
 
 }  // namespace
 
 bool orderMatters(const Call* call, const Escapes& escapes) {
   const Expr* whole = call;
-  while (is<Expr, Initializer>(whole->parent())) whole = enclosing<Expr>(whole);
+  while (is<Expr, Initializer>(whole->parent()) && !isStep(whole)) whole = enclosing<Expr>(whole);
   const Stores stores = whole == call ? Stores() : storesOf(call, {});
   if (!stores.areAny()) return false;
   const bool reachesStatics =
-      stores.isUnknown || std::ranges::any_of(stores.roots, &Variable::isStatic);
+      stores.isUnknown || std::ranges::any_of(stores.roots | std::views::keys, &Variable::isStatic);
   // The place that the whole expression stores to is touched after the call.
   const Expr* target = is<Assign>(whole) ? as<Assign>(whole)->target() : nullptr;
   const Variable* stored = target ? pathOf(target).root : nullptr;
+  const bool isTargetLast = target && findNote(whole, kValueFirstNote) && !isWithin(call, target);
   return findNode(whole, [&](Node* node) {
+           if (isTargetLast && isWithin(node, target)) return false;
            if (isWithin(node, call) || isWithin(call, node) || node == target) return false;
            if (const auto* other = as<Call>(node))
              return !mathFunctionOf(other) && (reachesStatics || storesOf(other, {}).areAny());

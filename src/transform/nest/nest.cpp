@@ -9,6 +9,7 @@
 #include "analysis/visibility.h"
 #include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
+#include "ir/files.h" //DBG
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
@@ -339,6 +340,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
     simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);
+  if (getenv("DUMP")) fputs(writeTextForm(nest.block).c_str(), stderr); //DBG
   countLoops(nest.block, nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
@@ -355,6 +357,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   privatizeScalars(nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
+  if (getenv("DUMP2")) fputs(writeTextForm(nest.block).c_str(), stderr); //DBG
   hoistExtents(nest);
   checkLocals(nest);
   widenIndices(nest);

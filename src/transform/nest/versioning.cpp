@@ -69,6 +69,17 @@ Obstacle inFortransTerms(Obstacle obstacle) {
   return obstacle;
 }
 
+Obstacle inTermsOfCxx(Obstacle obstacle) {
+  obstacle.reason = replaceAll(obstacle.reason, "C leaves", "C++ leaves");
+  constexpr std::pair<const char*, const char*> kRemedies[] = {
+      {"'restrict'", "'__restrict'"},
+      {", compile both files in one command, or use -flto", " or in a header"},
+      {"declare the variable before this function, or give it external linkage",
+       "make it public and declare it before this function"}};
+  for (const auto& [c, cxx] : kRemedies) obstacle.remedy = replaceAll(obstacle.remedy, c, cxx);
+  return obstacle;
+}
+
 class Versioner {
  public:
   Versioner(Function* function, PassContext& context, const NestTransformation& transform)
@@ -146,6 +157,7 @@ class Versioner {
       return true;
     } catch (const Obstacle& obstacle) {
       verdictOf(loop).obstacle = isFortran(context_.unit) ? inFortransTerms(obstacle) : obstacle;
+      if (is<cxx::Source>(context_.unit)) verdictOf(loop).obstacle = inTermsOfCxx(obstacle);
     } catch (const WorkLimit& limit) {
       verdictOf(loop).obstacle = {fmt::format("Weft gave up: {}", limit.what())};
     }

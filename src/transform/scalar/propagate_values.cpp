@@ -13,10 +13,13 @@ constexpr int kLargestValue = 80;
 /// The expression that each variable is known to equal.
 using Known = std::unordered_map<const Variable*, Expr*>;
 
-void forget(Known& known, const VariableSet& changed) {
+/// The address of a variable holds as long as the variable lasts.
+void forget(Known& known, const VariableSet& changed, bool areGone = false) {
   if (changed.empty()) return;
   std::erase_if(known, [&](const auto& entry) {
-    return changed.contains(entry.first) || !isInvariant(entry.second, changed);
+    const auto* address = as<AddressOf>(entry.second);
+    const bool isLasting = !areGone && address && is<VariableRef>(address->place());
+    return changed.contains(entry.first) || (!isLasting && !isInvariant(entry.second, changed));
   });
 }
 
@@ -37,7 +40,7 @@ class Propagator {
         visit(part, known);
         if (const auto* declare = as<Declare>(part)) local.insert(declare->variable());
       }
-      forget(known, local);
+      forget(known, local, true);
     } else if (is<Label, Case>(stmt)) {
       known.clear();
     } else if (const auto* declare = as<Declare>(stmt)) {

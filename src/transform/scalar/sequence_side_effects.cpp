@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/dependence/access.h"
+#include "analysis/effects/cxx_notes.h"
 #include "analysis/effects/effects.h"
 #include "analysis/effects/library.h"
 #include "analysis/visibility.h"
@@ -141,8 +142,12 @@ class Sequencer {
     const auto side = [&](const Block* block, const Value& isTaken) {
       return lowerOrAvoid(block, isTaken, out, [&] { return lower(block); });
     };
+    const std::size_t first = out.size();
     const Statements whenTrue = side(branch->whenTrue(), condition);
     const Statements whenFalse = side(branch->whenFalse(), logicalNot(clone(condition)));
+    // One of the two is always taken.
+    if (out.size() == first + 2)
+      throw Obstacle(avoidedBranchOf(cast<Require>(out[first])).value().obstacle);
     out.push_back(b_.when(condition, whenTrue, whenFalse));
   }
 
@@ -448,7 +453,16 @@ class Sequencer {
     Block* body = bodyForCall(callee, call->arguments());
     admit(body);
     calls_.push_back({callee, result});
-    append(out, withoutJumps(lower(body), Return::kKind));
+    const bool entersLibrary =
+        findNote(callee, kLibraryTextNote) &&
+        (calls_.size() == 1 || !findNote(calls_.end()[-2].callee, kLibraryTextNote));
+    try {
+      append(out, withoutJumps(lower(body), Return::kKind));
+    } catch (const Obstacle& obstacle) {
+      if (!entersLibrary) throw;
+      throw Obstacle{format("it calls '{}', and there {}", callee->name(), obstacle.reason), "",
+                     positionOf(call)};
+    }
     calls_.pop_back();
     return result ? Value(result).get() : nullptr;
   }
