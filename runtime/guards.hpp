@@ -6,6 +6,10 @@ template <class T>
 struct __attribute__((may_alias)) weft_box {
   T value;
 };
+template <class T, class Declared>
+inline T& weft_as(Declared& variable) {
+  return *(T*)__builtin_addressof(variable);
+}
 
 // Tells the instantiations of a template apart. The end of the file overloads `weft_number` for the
 // types that have names, and a closure's type gets its number from `weft_mark`.

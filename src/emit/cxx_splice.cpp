@@ -65,7 +65,8 @@ class CxxSplicer {
     }
     const std::string types = printer_.supportingDefinitions();
     const bool needsGuards =
-        !marks_.empty() || result_.additions.find("weft_box") != std::string::npos ||
+        !marks_.empty() || result_.additions.find("weft_box<") != std::string::npos ||
+        result_.additions.find("weft_as<") != std::string::npos ||
         !definitions_.empty();
     result_.declarations = std::string(needsGuards ? guardsForCxx() : "") +
                            (types.empty() ? "" : "namespace {\n" + types + "}\n") +
@@ -132,11 +133,14 @@ class CxxSplicer {
     if (annotationOf<cxx::Reference>(variable))
       return name == "this" ? format("(({})this)", type)
                             : format("(({})__builtin_addressof({}))", type, name);
+    const bool isGeneric = !siteOf(versioned)->condition().empty();
+    if (annotationOf<cxx::PlainNumber>(variable))
+      return isGeneric ? format("weft_as<{}>({})", type, name) : name;
     const bool isOnlyRead = !findNode(versioned->fast(), [&](Node* use) {
       return variableOf(use) == variable && roleOf(as<Expr>(use)) != Role::Read;
     });
-    if (siteOf(versioned)->condition().empty() && isOnlyRead && isScalar(variable->type()))
-      return is<FloatType>(variable->type()) ? name : format("(({}){})", type, name);
+    if (!isGeneric && isOnlyRead && isScalar(variable->type()))
+      return format("(({}){})", type, name);
     return format("((weft_box<{}> *)__builtin_addressof({}))->value", type, name);
   }
 
@@ -147,13 +151,16 @@ class CxxSplicer {
     for (const Versioned* versioned : versions) {
       const cxx::Site* site = siteOf(versioned);
       provideFor(site);
-      std::vector<std::string> tests = {"!__builtin_is_constant_evaluated()"};
+      std::vector<std::string> tests;
+      if (site->isLambda()) tests.emplace_back("!__builtin_is_constant_evaluated()");
       if (!site->condition().empty()) tests.push_back(site->condition());
       for (const auto* use : collect<cxx::UsesClosure>(versioned->fast()))
         tests.push_back(format("weft_knows_layout({})", provideFor(use->closure())->number()));
       for (const Variable* variable : freeVariables(versioned->fast()))
         printer_.bind(variable, nameOf(variable, versioned));
-      code += format("{0}if ({1}) {{\n{2}{0}}}\n", blanks, join(tests, " && "),
+      if (!site->instance().empty()) code += format("{}// With {}:\n", blanks, site->instance());
+      code += format("{0}{1}{{\n{2}{0}}}\n", blanks,
+                     tests.empty() ? "" : "if (" + join(tests, " && ") + ") ",
                      printer_.attempt(versioned, done, blanks + "  "));
     }
     result_.additions += code;

@@ -22,7 +22,7 @@ void run(T scale) {
   repeat(size(), [&](int i) { a[i] -= offset = offset / 2 + i % 5; });
   repeat(size(), [cells, state = T(1)](int i) mutable { cells[i] += state = state / 2 + 1; });
   const auto whole = [&](auto factor) {
-    for (std::size_t i = 0; i < a.size(); ++i) b[i] = offset + a[i] / factor;
+    for (std::size_t i = 0; i < a.size(); ++i) b[i] = offset + a[i] / (factor + 1);
   };
   repeat(2, whole);
   whole(0.3);

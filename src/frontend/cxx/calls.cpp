@@ -3,7 +3,6 @@
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/Builtins.h>
 
-#include "analysis/effects/cxx_notes.h"
 #include "frontend/cxx/translator.h"
 #include "support/text.h"
 
@@ -35,7 +34,7 @@ Expr* CxxTranslator::call(const clang::CallExpr* source) {
       Expr* target = isPointer ? pointee(expression(object)) : place(object);
       Expr* store = Assign::make(arena_, target->type(), target, loaded(given.at(0)));
       if (isa<clang::CXXOperatorCallExpr>(source) && context_.getLangOpts().CPlusPlus17)
-        store->addToAnnotations(Note::make(arena_, kValueFirstNote, ""));
+        store->addToAnnotations(cxx::ValueFirst::make(arena_));
       return store;
     }
     arguments.push_back(isPointer ? expression(object) : address(object));

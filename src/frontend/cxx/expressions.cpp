@@ -1,6 +1,5 @@
 // Expressions. An lvalue of C++ becomes a place where its address or a member of it is wanted.
 #include "analysis/effects/effects.h"
-#include "analysis/effects/cxx_notes.h"
 #include "frontend/cxx/translator.h"
 #include "ir/queries.h"
 
@@ -135,7 +134,7 @@ Expr* CxxTranslator::operation(const clang::Expr* source) {
     store->setTarget(pointee(pointer));
   }
   if (is<Assign>(result) && context_.getLangOpts().CPlusPlus17)
-    result->addToAnnotations(Note::make(arena_, kValueFirstNote, ""));
+    result->addToAnnotations(cxx::ValueFirst::make(arena_));
   // The IR's tests give an int, as C's do.
   if ((two && (two->isComparisonOp() || two->isLogicalOp())) ||
       (one && one->getOpcode() == clang::UO_LNot)) {
@@ -178,6 +177,10 @@ Expr* CxxTranslator::named(const clang::DeclRefExpr* source) {
   if (!isGlobal && !locals_.contains(declaration))
     throw Unsupported{"'" + declaration->getNameAsString() + "', which is not modelled"};
   Variable* variable = isGlobal ? globalVariable(object) : locals_[declaration];
+  const clang::QualType declared = declaration->getType();
+  if (declared->isBuiltinType() && !declared->isAnyCharacterType() &&
+      !annotationOf<cxx::PlainNumber>(variable))
+    variable->addToAnnotations(cxx::PlainNumber::make(arena_));
   if (!annotationOf<cxx::Reference>(variable)) return Value(variable);
   if (is<VoidType>(elementOf(variable->type())))
     throw Unsupported{"a value of a type that is not modelled"};

@@ -3,7 +3,6 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/SourceManager.h>
 
-#include "analysis/effects/cxx_notes.h"
 #include "analysis/effects/library.h"
 #include "frontend/cxx/translator.h"
 #include "ir/queries.h"
@@ -131,7 +130,7 @@ Function* CxxTranslator::function(const clang::FunctionDecl* declaration) {
   made->addToAnnotations(Note::make(arena_, "hidden uses", ""));
   const clang::FunctionDecl* definition = declaration->getDefinition();
   const bool isUsers = definition && !sources_.isInSystemHeader(definition->getLocation());
-  if (definition && !isUsers) made->addToAnnotations(Note::make(arena_, kLibraryTextNote, ""));
+  if (definition && !isUsers) made->addToAnnotations(cxx::LibraryText::make(arena_));
   made->setIsLibrary(declaration->getBuiltinID() != 0 && !isUsers);
   if (const auto* name = declaration->getMostRecentDecl()->getAttr<clang::AsmLabelAttr>())
     made->setAssemblerName(name->getLabel());

@@ -69,6 +69,7 @@ cxx::Site* CxxTranslator::siteOf(const clang::FunctionDecl* definition) {
   auto* site = cxx::Site::make(arena_);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(definition);
   const bool isLambda = method && method->getParent()->isLambda();
+  site->setIsLambda(isLambda);
   site->setCapturesImplicitly(isLambda &&
                               method->getParent()->getLambdaCaptureDefault() != clang::LCD_None);
   const clang::FileID file =

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "analysis/dependence/access.h"
-#include "analysis/effects/cxx_notes.h"
 #include "analysis/effects/library.h"
 #include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
@@ -106,7 +105,7 @@ bool orderMatters(const Call* call, const Escapes& escapes) {
   // The place that the whole expression stores to is touched after the call.
   const Expr* target = is<Assign>(whole) ? as<Assign>(whole)->target() : nullptr;
   const Variable* stored = target ? pathOf(target).root : nullptr;
-  const bool isTargetLast = target && findNote(whole, kValueFirstNote) && !isWithin(call, target);
+  const bool isTargetLast = target && annotationOf<cxx::ValueFirst>(whole) && !isWithin(call, target);
   return findNode(whole, [&](Node* node) {
            if (isTargetLast && isWithin(node, target)) return false;
            if (isWithin(node, call) || isWithin(call, node) || node == target) return false;

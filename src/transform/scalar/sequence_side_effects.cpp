@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "analysis/dependence/access.h"
-#include "analysis/effects/cxx_notes.h"
 #include "analysis/effects/effects.h"
 #include "analysis/effects/library.h"
 #include "analysis/visibility.h"
@@ -454,8 +453,8 @@ class Sequencer {
     admit(body);
     calls_.push_back({callee, result});
     const bool entersLibrary =
-        findNote(callee, kLibraryTextNote) &&
-        (calls_.size() == 1 || !findNote(calls_.end()[-2].callee, kLibraryTextNote));
+        annotationOf<cxx::LibraryText>(callee) &&
+        (calls_.size() == 1 || !annotationOf<cxx::LibraryText>(calls_.end()[-2].callee));
     try {
       append(out, withoutJumps(lower(body), Return::kKind));
     } catch (const Obstacle& obstacle) {
