@@ -77,7 +77,7 @@ std::string describeEffect(const Function* function) {
   if (isOneOf(name, {"rand", "random", "drand48", "lrand48", "mrand48", "strtok"})) {
     return "keeps state from one call to the next";
   }
-  if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"})) {
+  if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "operator_new", "operator_delete", "_M_realloc_insert"})) {
     return "changes the heap";
   }
   if (name.starts_with("__throw_")) return "throws an exception";

@@ -165,7 +165,7 @@ Expr* Translator::literal(const clang::Expr* source) {
 
 Expr* Translator::folded(const clang::Expr* source) {
   clang::Expr::EvalResult result;
-  if (!source->getType()->isIntegerType() || !source->EvaluateAsInt(result, context_) ||
+  if (!source->getType()->isIntegralOrEnumerationType() || !source->EvaluateAsInt(result, context_) ||
       result.Val.getInt().getSignificantBits() > 65) {
     throw Unsupported{source->getStmtClassName()};
   }

@@ -7,6 +7,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/Path.h>
 
 #include "frontend/c/preprocessor_watch.h"
 #include "frontend/cxx/translator.h"
@@ -36,10 +37,25 @@ class ProblemCollector : public clang::DiagnosticConsumer {
   Observations& seen_;
 };
 
+/// The parts of the C++ library that allocate or do input and output. No moved loop could use them.
+bool isOfNoUseToLoops(llvm::StringRef header) {
+  return header.contains("/c++/") &&
+         startsWithOneOf(llvm::sys::path::filename(header),
+                         {"basic_string", "string",    "char_traits", "locale",     "codecvt",
+                          "basic_ios",    "ios",       "istream",     "ostream",    "sstream",
+                          "fstream",      "streambuf", "iomanip",     "stl_tree",   "stl_map",
+                          "stl_set",      "hashtable", "unordered",   "stl_list",   "list",
+                          "deque",        "vector",    "stl_uninit",  "stl_constr", "alloc",
+                          "new_alloc",    "regex",     "fs_",         "random.tcc"});
+}
+
 class SystemBodySkipper : public clang::ASTConsumer {
  public:
   bool shouldSkipFunctionBody(clang::Decl* function) override {
-    return function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+    const clang::SourceManager& sources = function->getASTContext().getSourceManager();
+    const clang::SourceLocation place = sources.getExpansionLoc(function->getLocation());
+    return sources.isInSystemHeader(place) &&
+           (!function->getLangOpts().CPlusPlus || isOfNoUseToLoops(sources.getFilename(place)));
   }
 };
 
@@ -88,7 +104,7 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   preprocessing.Includes.insert(preprocessing.Includes.begin(), kPrologueFile);
   preprocessing.addRemappedFile(
       kPrologueFile, llvm::MemoryBuffer::getMemBufferCopy(hostPrologue(source)).release());
-  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram && !source.isCxx;
+  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram || source.isCxx;
 
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);

@@ -53,6 +53,8 @@ Expr* addressOfResult(Expr* result) {
 
 Expr* CxxTranslator::translate(const clang::Expr* source) {
   if (const clang::Expr* inner = insideOf(source)) return expression(inner);
+  if (Expr* value = isa<clang::UserDefinedLiteral>(source) ? evaluated(source) : nullptr)
+    return value;
   if (const auto* e = dyn_cast<clang::CallExpr>(source)) return call(e);
   if (const auto* e = dyn_cast<clang::CXXRewrittenBinaryOperator>(source)) {
     Expr* order = iteratorOrder(e);

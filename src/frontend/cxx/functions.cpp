@@ -34,6 +34,7 @@ Unit* CxxTranslator::run() {
   std::map<std::pair<clang::SourceLocation, std::string>, cxx::Site*> sites;
   for (const clang::FunctionDecl* definition : withLoops_) {
     Function* made = function(definition);
+    if (!definitions_.contains(made)) continue;
     cxx::Site* site = siteOf(definition);
     const auto [twin, isNew] =
         sites.try_emplace({definition->getBody()->getBeginLoc(), site->condition()}, site);
@@ -134,7 +135,7 @@ Function* CxxTranslator::function(const clang::FunctionDecl* declaration) {
   made->setIsLibrary(declaration->getBuiltinID() != 0 && !isUsers);
   if (const auto* name = declaration->getMostRecentDecl()->getAttr<clang::AsmLabelAttr>())
     made->setAssemblerName(name->getLabel());
-  if (definition && !made->isLibrary())
+  if (definition && definition->getBody() && !made->isLibrary())
     definitions_[made] = definition;
   files_->addToSymbols(made);
   declared_[declaration->getCanonicalDecl()] = made;

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "analysis/dependence/access.h"
 #include "analysis/effects/effects.h"
 #include "analysis/effects/library.h"
@@ -95,6 +97,25 @@ void tidy(Block* block) {
   }
 }
 
+/// Makes one expression of a body that names some values and then returns.
+void condense(Block* body) {
+  const Statements steps = body->statements();
+  const auto* result = steps.size() > 1 ? as<Return>(steps.back()) : nullptr;
+  if (!result || !result->value() || !isCheap(result->value())) return;
+  const Escapes escapes(body);
+  auto* copy = clone(result);
+  for (const Stmt* step : std::span(steps).first(steps.size() - 1) | std::views::reverse) {
+    const auto* declare = as<Declare>(step);
+    if (!declare || !declare->value() || !isCheap(declare->value()) ||
+        holds<Temporary>(declare->value()) || !escapes.isPrivateScalar(declare->variable()) ||
+        mentions(declare->value(), declare->variable()))
+      return;
+    substitute(copy, declare->variable(), convert(declare->variable()->type(), declare->value()));
+    if (collect<Expr>(copy).size() > kLargestResult / 4) return;
+  }
+  body->setStatements({copy});
+}
+
 std::size_t objectsIn(const Node* tree) {
   return std::ranges::count_if(collect<Temporary>(tree), [](const Temporary* temporary) {
     return roleOf(temporary) != Role::Read;
@@ -134,6 +155,7 @@ int inlineAccessors(Function* function) {
   // A branch that is never taken still has loops that the user wants to hear of.
   if (!holds<Loop>(function->body())) changes += foldConstants(function->body());
   tidy(function->body());
+  condense(function->body());
   return changes;
 }
 

@@ -1,5 +1,6 @@
 #include "transform/inline/call_order.h"
 
+#include <functional>
 #include <ranges>
 
 #include "analysis/dependence/access.h"
@@ -34,9 +35,14 @@ Reach reachOf(const Path& path) {
 
 /// Adds a store through a parameter that was given `argument`.
 void addThrough(const Expr* argument, Reach reach, Stores& stores) {
-  const auto* address = reach == Reach::Pointee ? as<AddressOf>(argument) : nullptr;
-  if (address && is<Temporary>(address->place())) return;
-  if (const Path path = address ? pathOf(address->place()) : Path(); path.root != nullptr)
+  while (is<Convert>(argument) && is<PointerType, ArrayType>(argument->operands()[0]->type()))
+    argument = argument->operands()[0];
+  const Expr* place = reach != Reach::Pointee           ? nullptr
+                      : is<AddressOf>(argument)         ? as<AddressOf>(argument)->place()
+                      : is<ArrayType>(argument->type()) ? argument
+                                                        : nullptr;
+  if (is<Temporary>(place)) return;
+  if (const Path path = place ? pathOf(place) : Path(); path.root != nullptr)
     return stores.add(path.root, reachOf(path));
   for (const Variable* variable : freeVariables(argument)) {
     if (is<IntegerType>(variable->type()) && !holds<AddressOf>(argument)) continue;
@@ -46,6 +52,20 @@ void addThrough(const Expr* argument, Reach reach, Stores& stores) {
                          : variableOf(argument) == variable ? reach
                                                             : Reach::Beyond);
   }
+}
+
+/// The value of a local pointer that afterwards only steps along the same array, or null.
+const Expr* originOf(const Variable* pointer, const Function* function) {
+  const auto* declare = as<Declare>(pointer->parent());
+  const bool isRedirected = findNode(function, [&](Node* use) {
+    const auto* store = as<Assign>(use->parent());
+    return variableOf(use) == pointer && roleOf(as<Expr>(use)) != Role::Read &&
+           !(store && store->op() != BinaryOp::None);
+  });
+  return declare && is<PointerType>(pointer->type()) && !isRedirected && declare->value() &&
+                 isPure(declare->value()) && !mentions(declare->value(), pointer)
+             ? declare->value()
+             : nullptr;
 }
 
 Stores storesOf(const Call* call, std::vector<const Function*> active) {
@@ -62,7 +82,7 @@ Stores storesOf(const Call* call, std::vector<const Function*> active) {
   const std::vector<Expr*> arguments = call->arguments();
   const VariableSet changed = changedVariables(callee->body());
   Stores stores;
-  const auto add = [&](const Variable* root, Reach reach) {
+  const std::function<void(const Variable*, Reach)> add = [&](const Variable* root, Reach reach) {
     const std::size_t position = std::ranges::find(parameters, root) - parameters.begin();
     if (root && annotationOf<cxx::OwnsBlock>(root) && isWithin(root, callee)) return;
     if (root && reach == Reach::Itself && !root->isByReference()) {
@@ -70,6 +90,11 @@ Stores storesOf(const Call* call, std::vector<const Function*> active) {
     } else if (root && position < std::min(arguments.size(), parameters.size()) &&
                (root->isByReference() || !changed.contains(root))) {
       addThrough(arguments[position], root->isByReference() ? Reach::Beyond : reach, stores);
+    } else if (const Expr* origin = root ? originOf(root, callee) : nullptr) {
+      Stores earlier;
+      addThrough(origin, reach, earlier);
+      stores.isUnknown |= !earlier.areAny();
+      for (const auto& [other, distance] : earlier.roots) add(other, distance);
     } else {
       stores.isUnknown = true;
     }

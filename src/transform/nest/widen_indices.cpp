@@ -248,6 +248,11 @@ class Widener {
     const auto right = exactly(test->right(), false);
     Constraints claims;
     const AffineScope scope(nest_.loop);
+    // As in a test of `i * n + j` against a vector's size.
+    const BinaryOp op = truth || !isComparison(test->op()) ? test->op() : opposite(test->op());
+    if (left && right && op == Less && !(*right - *left).isAffine() &&
+        nest_.requireIn(scope.domainOf(condition), *right - *left - 1))
+      return true;
     return left && right &&
            scope.addCondition(binary(test->op(), asAffine(*left), asAffine(*right)), truth,
                               claims) &&

@@ -340,7 +340,7 @@ class Sequencer {
         (!variableOf(assign->target()) || variableOf(assign->target())->isStatic()) &&
         enclosing<Stmt>(assign) &&
         std::ranges::any_of(collect<Call>(enclosing<Stmt>(assign)), [&](Call* call) {
-          return !mathFunctionOf(call) && !isWithin(call, assign) &&
+          return !mathFunctionOf(call) && !isWithin(call, assign) && !isWithin(assign, call) &&
                  enclosing<Stmt>(call) == enclosing<Stmt>(assign);
         });
     if (racesWithCall) throw unordered(assign, spell(assign->target()));
