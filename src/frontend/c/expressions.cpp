@@ -10,8 +10,6 @@ namespace weft {
 using llvm::dyn_cast;
 using llvm::isa;
 
-namespace {
-
 BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
   using enum BinaryOp;
   switch (kind) {
@@ -38,17 +36,7 @@ BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
   }
 }
 
-/// A short decimal literal that gives back exactly this value.
-std::string exactLiteral(const llvm::APFloat& value) {
-  if (value.isInfinity()) return "1e99999";
-  for (unsigned digits = 6;; ++digits) {
-    llvm::SmallString<48> text;
-    value.toString(text, digits, 6);
-    if (!llvm::APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) continue;
-    return text.find_first_of(".E") == llvm::StringRef::npos ? (text + ".0").str()
-                                                             : text.str().str();
-  }
-}
+namespace {
 
 /// Moves the parts of a row into the deeper access, so that they keep their text.
 Expr* elementAt(Expr* base, Expr* subscript) {
@@ -75,6 +63,17 @@ std::vector<const clang::Expr*> inSourceOrder(const clang::AtomicExpr* atomic) {
 }
 
 }  // namespace
+
+std::string exactLiteral(const llvm::APFloat& value) {
+  if (value.isInfinity()) return "1e99999";
+  for (unsigned digits = 6;; ++digits) {
+    llvm::SmallString<48> text;
+    value.toString(text, digits, 6);
+    if (!llvm::APFloat(value.getSemantics(), text).bitwiseIsEqual(value)) continue;
+    return text.find_first_of(".E") == llvm::StringRef::npos ? (text + ".0").str()
+                                                             : text.str().str();
+  }
+}
 
 Expr* Translator::expression(const clang::Expr* source) {
   if (source == nullptr) return nullptr;
@@ -166,7 +165,7 @@ Expr* Translator::literal(const clang::Expr* source) {
 
 Expr* Translator::folded(const clang::Expr* source) {
   clang::Expr::EvalResult result;
-  if (!source->getType()->isIntegerType() || !source->EvaluateAsInt(result, context_) ||
+  if (!source->getType()->isIntegralOrEnumerationType() || !source->EvaluateAsInt(result, context_) ||
       result.Val.getInt().getSignificantBits() > 65) {
     throw Unsupported{source->getStmtClassName()};
   }

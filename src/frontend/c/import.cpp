@@ -7,9 +7,10 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/Path.h>
 
 #include "frontend/c/preprocessor_watch.h"
-#include "frontend/c/translator.h"
+#include "frontend/cxx/translator.h"
 #include "support/text.h"
 
 namespace weft {
@@ -36,10 +37,25 @@ class ProblemCollector : public clang::DiagnosticConsumer {
   Observations& seen_;
 };
 
+/// The parts of the C++ library that allocate or do input and output. No moved loop could use them.
+bool isOfNoUseToLoops(llvm::StringRef header) {
+  return header.contains("/c++/") &&
+         startsWithOneOf(llvm::sys::path::filename(header),
+                         {"basic_string", "string",    "char_traits", "locale",     "codecvt",
+                          "basic_ios",    "ios",       "istream",     "ostream",    "sstream",
+                          "fstream",      "streambuf", "iomanip",     "stl_tree",   "stl_map",
+                          "stl_set",      "hashtable", "unordered",   "stl_list",   "list",
+                          "deque",        "vector",    "stl_uninit",  "stl_constr", "alloc",
+                          "new_alloc",    "regex",     "fs_",         "random.tcc"});
+}
+
 class SystemBodySkipper : public clang::ASTConsumer {
  public:
   bool shouldSkipFunctionBody(clang::Decl* function) override {
-    return function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+    const clang::SourceManager& sources = function->getASTContext().getSourceManager();
+    const clang::SourceLocation place = sources.getExpansionLoc(function->getLocation());
+    return sources.isInSystemHeader(place) &&
+           (!function->getLangOpts().CPlusPlus || isOfNoUseToLoops(sources.getFilename(place)));
   }
 };
 
@@ -68,7 +84,7 @@ std::vector<const char*> commandLine(const CSource& source) {
     if (flag == source.hostHeaders) words.insert(words.end(), {WEFT_CLANG_HEADERS, "-isystem"});
     words.push_back(flag.c_str());
   }
-  words.insert(words.end(), {"-xc", source.path.c_str()});
+  words.insert(words.end(), {source.isCxx ? "-xc++" : "-xc", source.path.c_str()});
   return words;
 }
 
@@ -88,7 +104,7 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   preprocessing.Includes.insert(preprocessing.Includes.begin(), kPrologueFile);
   preprocessing.addRemappedFile(
       kPrologueFile, llvm::MemoryBuffer::getMemBufferCopy(hostPrologue(source)).release());
-  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram;
+  invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram || source.isCxx;
 
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);
@@ -100,7 +116,8 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   }
   llvm::consumeError(action.Execute());
   // Clang's frames are off the stack by now, so the translator is free to throw.
-  Unit* unit = Translator(compiler.getASTContext(), source, seen, files).run();
+  Unit* unit = source.isCxx ? CxxTranslator(compiler.getASTContext(), source, seen, files).run()
+                            : Translator(compiler.getASTContext(), source, seen, files).run();
   action.EndSourceFile();
   return unit;
 }

@@ -7,7 +7,9 @@
 #include "analysis/dependence/dependences.h"
 #include "analysis/summary/ranges.h"
 #include "analysis/visibility.h"
+#include "cxx/cxx.nodes.h"
 #include "ir/queries.h"
+#include "ir/files.h" //DBG
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
@@ -272,6 +274,13 @@ void checkVisibility(const Nest& nest) {
         "declare the variable before this function, or give it external linkage",
         positionOf(variable)};
   }
+  for (Record* closure : closuresReadBy(nest.block)) {
+    if (!annotationOf<cxx::Closure>(closure)->source().hasText())
+      throw Obstacle{"Weft cannot check how the host lays out the captures of a lambda",
+                     "capture plain variables by name or by reference, outside any macro",
+                     positionOf(closure)};
+    annotate(nest.block, cxx::UsesClosure::make(closure->arena(), closure));
+  }
 }
 
 }  // namespace
@@ -326,8 +335,12 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   simplifyScalars(nest.block, Overlap::RuledOut);
   if (settleAllocations(nest.block) + matchShapes(nest.block) + splitAggregates(nest.block) > 0)
     simplifyScalars(nest.block, Overlap::RuledOut);
+  // A record that held the address of another may have kept that one whole.
+  while (is<cxx::Source>(unit) && splitAggregates(nest.block) > 0)
+    simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);
+  if (getenv("DUMP")) fputs(writeTextForm(nest.block).c_str(), stderr); //DBG
   countLoops(nest.block, nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
@@ -344,6 +357,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   privatizeScalars(nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
+  if (getenv("DUMP2")) fputs(writeTextForm(nest.block).c_str(), stderr); //DBG
   hoistExtents(nest);
   checkLocals(nest);
   widenIndices(nest);
