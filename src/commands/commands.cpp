@@ -9,6 +9,7 @@
 #include "commands/isolation.h"
 #include "commands/shell.h"
 #include "driver/pipeline.h"
+#include "java/compile_jar.h"
 #include "support/text.h"
 
 namespace weft {
@@ -23,7 +24,7 @@ CLI::App* addCommand(CLI::App& app, Request& request, const std::string& name,
                      const std::string& summary, const std::string& example) {
   CLI::App* command = app.add_subcommand(name, summary);
   command->add_option("files", request.files,
-                      "C or Fortran sources, or stored IR; - reads IR from standard input");
+                      "Sources, class files, jars, or stored IR; - reads IR from standard input");
   command->add_option("-o,--output", request.view.output,
                       "Where to write; standard output by default");
   command->add_option("--compile-commands", request.reading.database,
@@ -75,6 +76,11 @@ void describeCommands(CLI::App& app, Request& request, std::string& script) {
   stages->add_option("--function", request.view.function,
                      "Show only this function's tree and quadruples");
 
+  CLI::App* jar = app.add_subcommand("java", "Compile the hot loops of a jar to native code");
+  jar->add_option("jar", request.files, "The jar to read")->required()->expected(1);
+  jar->add_option("-o,--output", request.view.output, "The jar to write")->required();
+  jar->footer("Flags go after --. For example:\n  weft java in.jar -o out.jar -- -march=x86-64-v3 --weft-explain");
+
   CLI::App* shell = app.add_subcommand("shell", "Load, transform, print and save, step by step");
   addPlugins(shell, request);
   for (CLI::App* command :
@@ -93,6 +99,10 @@ int runCalculator(const std::string& script) {
                      script);
 }
 
+void compileJar(const Request& request) {
+  java::compileJar(request.files[0], request.view.output, request.reading.flags);
+}
+
 int runParsed(const std::string& command, const Request& request, const std::string& script) {
   if (command == "shell") return runShell(script, request.plugins);
   if (command == "lic") return runCalculator(script);
@@ -100,7 +110,7 @@ int runParsed(const std::string& command, const Request& request, const std::str
                                                                    {"translate", translate},
                                                                    {"opt", optimize},
                                                                    {"print", print},
-                                                                   {"tour", tour}};
+                                                                   {"tour", tour}, {"java", compileJar}};
   return runSafely(actions.at(command), request, command);
 }
 

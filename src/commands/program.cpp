@@ -6,8 +6,10 @@
 #include "driver/fortran_host.h"
 #include "driver/host.h"
 #include "driver/pipeline.h"
+#include "frontend/java/import.h"
 #include "ir/files.h"
 #include "ir/link.h"
+#include "java/plan.h"
 
 namespace weft {
 
@@ -18,14 +20,29 @@ SourceFile sourceFileFor(const std::string& path, const Reading& reading) {
   return {CommandLine(Words{"-O2"} + recorded + reading.flags, host), path, language};
 }
 
+Program::Program(Registry registry) : registry_(std::move(registry)) {
+  if (registry_.catalog().find(java::JavaClass::kKind.name) == nullptr) java::addExtension(registry_);
+}
+
 void Program::add(const std::string& path, const Reading& reading) {
   const std::string contents = readFile(path == "-" ? "/dev/stdin" : path);
+  if (path.ends_with(".class") || path.ends_with(".jar")) return addClasses(path, contents, reading);
+  if (path.ends_with(".java")) throw InputError({path}, "Weft reads class files and jars; run javac first");
   const bool isStored = path == "-" || path.ends_with(".wir") || isStoredForm(contents);
   isStored ? addStored(path, contents) : addSource(path, reading);
 }
 
 void Program::addStored(const std::string& name, std::string_view contents) {
   link(readStoredForm(arena_, registry_.catalog(), name, contents));
+}
+
+void Program::addClasses(const std::string& path, std::string_view contents, const Reading& reading) {
+  if (files_ == nullptr) {
+    const SourceFile kernels = java::kernelSourceFor(reading.flags);
+    files_ = FileSet::make(arena_, Host(kernels).describeMachine(arena_));
+  }
+  if (path.ends_with(".class")) return void(java::importClass({path, contents}, files_));
+  for (const java::ClassFile& file : java::classesIn(path, java::readJar(path))) java::importClass(file, files_);
 }
 
 void Program::link(FileSet* added) {
@@ -65,7 +82,14 @@ void Program::addSource(const std::string& path, const Reading& reading) {
 
 void Program::run(const std::vector<Pass>& passes, const PassSettings& settings,
                   const PassObserver& observer) {
-  const std::vector<Unit*> units = files_->units();
+  std::vector<Unit*> units = files_->units();
+  // Java's loops are parallelized as kernels beside their methods, which stay as they are.
+  if (passes.size() == 1 && passes[0].name == "parallelize") {
+    for (auto& [unit, report] : java::planKernels(files_, passes[0], settings).reports) {
+      reports_[unit] = std::move(report);
+      std::erase(units, unit);
+    }
+  }
   std::vector<Report> reports = runPasses(passes, units, settings, observer);
   for (std::size_t at = 0; at < units.size(); ++at) reports_[units[at]] = std::move(reports[at]);
 }

@@ -25,9 +25,9 @@ SourceFile sourceFileFor(const std::string& path, const Reading& reading);
 /// Its functions throw InputError at the user's mistakes.
 class Program {
  public:
-  explicit Program(const Registry& registry) : registry_(registry) {}
+  explicit Program(Registry registry);
 
-  /// Reads a source or a stored file, and links it with those before.
+  /// Reads a source, a class, a jar or a stored file, and links it with those before.
   void add(const std::string& path, const Reading& reading);
   void addStored(const std::string& name, std::string_view contents);
 
@@ -47,6 +47,7 @@ class Program {
 
  private:
   void addSource(const std::string& path, const Reading& reading);
+  void addClasses(const std::string& path, std::string_view contents, const Reading& reading);
   void link(FileSet* added);
 
   /// Its own copy, which also learns the kinds that only files describe.
