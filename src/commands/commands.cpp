@@ -78,7 +78,7 @@ void describeCommands(CLI::App& app, Request& request, std::string& script) {
 
   CLI::App* jar = app.add_subcommand("java", "Compile the hot loops of a jar to native code");
   jar->add_option("jar", request.files, "The jar to read")->required()->expected(1);
-  jar->add_option("-o,--output", request.view.output, "The jar to write")->required();
+  jar->add_option("-o,--output", request.view.output, "The jar to write, or a .c file for its native code")->required();
   jar->footer("Flags go after --. For example:\n  weft java in.jar -o out.jar -- -march=x86-64-v3 --weft-explain");
 
   CLI::App* shell = app.add_subcommand("shell", "Load, transform, print and save, step by step");

@@ -142,9 +142,11 @@ void compileJar(const std::string& input, const std::string& output, const Words
   tell(plan, files, options);
   if (plan.kernels.empty()) {
     std::cerr << diagnostic({input}, "note", "no loop gains from native code; 'weft explain' says why") << '\n';
-    return writeFile(output, readFile(input));
+    return writeFile(output, output.ends_with(".c") ? "" : readFile(input));
   }
   const std::string glue = nameForGlue(input, flags, plan.kernels[0]);
+  if (output.ends_with(".c"))
+    return writeFile(output, nativeSource(plan.kernels, glue, options.reversesSchedule, host.fusesWhenForbidden()));
   Entries changes = rewrittenClasses(classes, plan.kernels, glue);
   changes.merge(buildGlue(plan.kernels, glue, source, host));
   writeFile(output, changedJar(input, changes));

@@ -17,6 +17,8 @@ WEFT = Path(os.environ.get("WEFT_BIN", Path(__file__).resolve().parents[2] / "bu
 BATCH = 400
 NATIVE_OR_ABSTRACT = 0x100 | 0x400
 LABEL_OR_JUMP = re.compile(r"%(\d+) = Label\(|Goto\(label: %(\d+)")
+# The handler that releases a lock covers itself.
+TO_HANDLER = re.compile(r"handler: Block\(statements: \[\s*Goto")
 
 
 def count(text: str) -> Counter[str]:
@@ -27,7 +29,7 @@ def count(text: str) -> Counter[str]:
         found["with code"] += has_code
         found["without a body"] += has_code and "body: Block(" not in method
         labels = set()
-        for label, target in LABEL_OR_JUMP.findall(method):
+        for label, target in LABEL_OR_JUMP.findall(TO_HANDLER.sub("", method)):
             labels.add(label)
             found["backward jumps"] += bool(target) and target in labels
     return found
@@ -51,7 +53,7 @@ def main() -> int:
     print(dict(total))
     is_whole = total["JavaClass"] == len(names) and total["without a body"] == 0
     is_clear = total["OpaqueStmt"] + total["OpaqueExpr"] == 0
-    return 0 if is_whole and is_clear and total["backward jumps"] * 10 < total["Loop"] else 1
+    return 0 if is_whole and is_clear and total["backward jumps"] * 50 < total["Loop"] else 1
 
 
 if __name__ == "__main__":
