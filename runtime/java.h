@@ -64,6 +64,8 @@ struct weft_call {
   JNIEnv* env;
   struct weft_block* blocks;
   long count, room, references, written_bytes;
+  /* After a failed check a kernel goes on with element 0. This is that of an empty array. */
+  long spare;
   int has_unequal_rows;
 };
 
@@ -213,7 +215,8 @@ static jint weft_collect(struct weft_call* call, const struct weft_input* input,
   if (length < value->extents[depth]) value->extents[depth] = length;
   if (input->descriptor[depth + 1] != '[') {
     const struct weft_block row = {array, pointer, 0, length * weft_written_size(input)};
-    return weft_add_block(call, row) ? length : -1;
+    *pointer = &call->spare;
+    return length == 0 || weft_add_block(call, row) ? length : -1;
   }
   void** table = *pointer = length > 0 ? malloc(length * (sizeof(void*) + sizeof(jint))) : 0;
   if (!table || !weft_add_block(call, (struct weft_block){.memory = table})) return -1;
@@ -243,13 +246,8 @@ static enum weft_outcome weft_run_pinned(struct weft_call* call, const struct we
   JNIEnv* env = call->env;
   char* copy = version->may_fail ? malloc(call->written_bytes + 1) : 0;
   if (version->may_fail && !copy) return weft_cramped;
-  /* After a failed check a kernel goes on with element 0, which even an empty array must have. */
-  long spare = 0, pinned = 0;
-  for (struct weft_block* row = call->blocks; version->may_fail && row < call->blocks + call->count; row++) {
-    if (!row->array || (*env)->GetArrayLength(env, row->array) > 0) continue;
-    row->array = 0;
-    *row->pointer = &spare;
-  }
+  long pinned = 0;
+  
   for (; pinned < call->count; pinned++) {
     struct weft_block* row = &call->blocks[pinned];
     if (row->array && !(*row->pointer = row->memory = (*env)->GetPrimitiveArrayCritical(env, row->array, 0))) break;

@@ -152,9 +152,9 @@ class Survey {
   }
 
   /// Whether `value` counts up to a `limit` that only the running loop knows.
-  static bool countsUpTo(const Expr* value, const Expr* limit) {
+  static bool countsUpTo(const Expr* value, const Expr* limit, const AffineScope& scope) {
     const auto* loop = as<For>(variableOf(value) ? variableOf(value)->parent() : nullptr);
-    return loop && equalTrees(loop->upper(), limit) && isInvariant(limit, changedVariables(loop));
+    return loop && scope.affine(loop->lower()) && equalTrees(loop->upper(), limit) && isInvariant(limit, changedVariables(loop));
   }
 
   void judge(const Assign* store, bool wantsSure) {
@@ -169,10 +169,12 @@ class Survey {
     if (wantsSure != (!check || (exact && domain.isExact))) return;
 
     const std::int64_t least = check ? check->least() : -kIntLimit;
-    const bool hasLimit = !check || (check->limit() && !countsUpTo(value, store->value()));
+    const bool hasLimit = !check || (check->limit() && !countsUpTo(value, store->value(), scope));
     const auto limit = scope.polynomial(store->value());
     const std::vector<Expr*> before = nest.requirements;
-    bool holds = !hasLimit || limit;
+    // An index whose loop reads its bounds from memory could be anything.
+    const bool isBounded = !exact || countsUpTo(value, store->value(), scope) || rangeOf(*exact, domain, arena_);
+    bool holds = isBounded && (!hasLimit || limit);
     if (holds && exact) {
       holds = nest.requireIn(domain, *exact - least) && (!hasLimit || nest.requireIn(domain, *limit - 1 - *exact));
     } else if (holds) {
@@ -252,6 +254,30 @@ Expr* flagged(const JavaWithin* check, Variable* failed) {
   return BlockExpr::make(check->arena(), check->type(), b.block(steps));
 }
 
+/// After a failure the values are wrong, and could keep a loop going for ever. Returns
+/// `Version::unreadFlag`.
+Variable* stopAtFailure(const Block* body, const Nest& surveyed, Variable* failed) {
+  std::set<std::string> counted;
+  for (const For* loop : collect<For>(surveyed.loop)) {
+    if (const Note* note = findNote(loop, kLoopNote)) counted.insert(note->value());
+  }
+  std::vector<Loop*> endless = collect<Loop>(body);
+  Loop* top = endless[0];
+  std::erase_if(endless, [&](const Loop* loop) {
+    const Note* note = findNote(loop, kLoopNote);
+    return !note || counted.contains(note->value()) || mustEnd(loop, loop->condition());
+  });
+  for (Loop* loop : endless) loop->setCondition(both(equal(failed, 0), loop->condition()));
+  const bool leavesTurn = findNode(top, [&](Node* node) { return is<Break, Continue>(node) && enclosing<Loop>(node) == top; });
+  if (endless.empty() || endless[0] == top || leavesTurn) return nullptr;
+  const Builder b(body);
+  Variable* own = b.variable(failed->name(), failed->type());
+  substitute(top->body(), failed, own);
+  top->body()->statements()[0]->insertBefore(b.declare(own, b.truth(false)));
+  top->body()->addToStatements(b.assign(failed, binary(BitOr, failed, own)));
+  return failed;
+}
+
 }  // namespace
 
 bool settleChecks(Kernel& kernel, bool isHopeful) {
@@ -270,7 +296,7 @@ bool settleChecks(Kernel& kernel, bool isHopeful) {
   version.mayFail = !survey->open.empty();
 
   for (const Expr* each : arithmetic) as<Binary>(each)->setWraps(false);
-  Variable* failed = b.variable("failed", intType(body->arena()));
+  Variable* failed = b.variable(kFlagName, intType(body->arena()));
   body->statements()[0]->insertBefore(b.declare(failed, b.truth(false)));
   body->addToStatements(b.returning(Value(failed)));
   // Replacing a check copies those inside it, so they go first.
@@ -283,16 +309,7 @@ bool settleChecks(Kernel& kernel, bool isHopeful) {
     return keepsLimit ? Binary::make(body->arena(), check->type(), Comma, check->limit(), check->value()) : check->value();
   });
 
-  // After a failure the values are wrong, and could keep a loop going for ever.
-  std::set<std::string> counted;
-  for (const For* loop : collect<For>(survey->nest.loop)) {
-    if (const Note* note = findNote(loop, kLoopNote)) counted.insert(note->value());
-  }
-  for (Loop* loop : version.mayFail ? collect<Loop>(body) : std::vector<Loop*>()) {
-    const Note* note = findNote(loop, kLoopNote);
-    if (note && !counted.contains(note->value()) && !mustEnd(loop, loop->condition()))
-      loop->setCondition(both(equal(failed, 0), loop->condition()));
-  }
+  if (version.mayFail) version.unreadFlag = stopAtFailure(body, survey->nest, failed);
   return survey->hasHoped;
 }
 

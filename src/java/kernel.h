@@ -15,6 +15,8 @@ namespace weft::java {
 
 /// Marks each loop of a kernel with its position in `Kernel::loops`.
 constexpr std::string_view kLoopNote = "java loop";
+/// The variable that notes a failed check. No name from Java starts like it.
+constexpr std::string_view kFlagName = "weft_failed";
 /// The most dimensions of an array; runtime/java.h has the same figure.
 constexpr std::size_t kMostDimensions = 4;
 
@@ -58,6 +60,9 @@ struct Version {
   /// Takes the same, and returns whether `run` may be called.
   Function* guard = nullptr;
   bool mayFail = false;
+  /// If set, the flag, which the iterations of the outermost loop do not read so that they can be
+  /// independent. Where they run in order after all, the loop must be made to stop at it.
+  Variable* unreadFlag = nullptr;
 };
 
 struct Kernel {

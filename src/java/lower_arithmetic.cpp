@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "analysis/effects/effects.h"
+#include "analysis/effects/library.h"
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -202,7 +203,10 @@ bool Lowerer::addExtreme(const Assign* update, Statements& out) {
   const JavaInvoke* call = extremeIn(update);
   const bool isMax = call->member() == "max";
   const Expr* other = call->arguments()[variableOf(call->arguments()[0]) == known->first ? 1 : 0];
-  const Value candidate = b_.let(out, "key", keyOf(shared(number(other, out), out), isMax));
+  const Value value = number(other, out);
+  // The bits of a magnitude sort as it does, with NaNs on top.
+  const bool sortsAsBits = isMax && isMathCall(value, "fabs");
+  const Value candidate = b_.let(out, "key", sortsAsBits ? reinterpret(signedLike(value), value) : keyOf(shared(value, out), isMax));
   Variable* key = known->second.first;
   out.push_back(b_.assign(key, extreme(isMax, candidate, key)));
   return true;

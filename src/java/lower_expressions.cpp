@@ -1,6 +1,8 @@
 // The objects, arrays and calls of a kernel.
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "analysis/effects/effects.h"
 #include "ir/queries.h"
 #include "ir/types.h"
@@ -193,6 +195,15 @@ Expr* Lowerer::operation(const Binary* expr, Statements& out) {
     if (!isNull(expr->right())) refuse(expr, "it compares references");
     return afterChecksOf(operand(expr->left(), out).value, b_.truth(expr->op() == NotEqual));
   }
+  // An int that counts up to a long only gets there if that is an int too.
+  const auto* counter = as<Convert>(expr->left());
+  if (is<Loop>(expr->parent()) && expr->op() == Less && counter && counter->operand()->type() == intType(arena_) &&
+      counter->type() == indexType(arena_) && is<VariableRef>(expr->right())) {
+    constexpr std::int64_t kGreatest = std::numeric_limits<std::int32_t>::max();
+    Expr* left = number(counter->operand(), out);
+    Expr* bound = within(number(expr->right(), out), -kGreatest, b_.integer(kGreatest));
+    return less(left, convert(left->type(), bound));
+  }
   if (expr->op() != And && expr->op() != Or) return arithmetic(expr, out);
   Expr* left = number(expr->left(), out);
   Statements more;
@@ -251,6 +262,7 @@ Lowerer::Operand Lowerer::inlined(const JavaInvoke* call, Statements& out) {
   std::vector<Operand> arguments = operands(call->arguments(), out);
   const JavaMethod* method = targetOf(call, arguments);
   if (method == nullptr || method->body() == nullptr) refuseCall("has no code in the jar");
+  
   if ((method->flags() & kSynchronized) != 0) refuseCall("takes a lock");
   if (std::ranges::count(calls_, method, &ActiveCall::method) > 0) refuseCall("is recursive");
   if (method->parameters().size() != arguments.size()) refuseCall("takes other arguments");
@@ -263,6 +275,8 @@ Lowerer::Operand Lowerer::inlined(const JavaInvoke* call, Statements& out) {
   for (Variable* parameter : method->parameters()) standIns.push_back(Value(parameter));
   const Block* body = bodyForCall(method, standIns);
   admit(body);
+  const auto start = std::ssize(out);
+  scopes_.push_back({nullptr});
   Statements rest = body->statements();
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const Variable* parameter = cast<Declare>(rest[at])->variable();
@@ -279,12 +293,16 @@ Lowerer::Operand Lowerer::inlined(const JavaInvoke* call, Statements& out) {
   const std::size_t returns = collect<Return>(body).size();
   const auto* last = returns == 1 ? as<Return>(rest.back()) : nullptr;
   if (last != nullptr) rest.pop_back();
+  if (last == nullptr && is<JavaReference>(call->type())) refuseCall("chooses among references");
   const ActiveCall active{method, Variable::make(arena_, method->member(), call->type()), Label::make(arena_, "returned")};
-  assignments_[active.result] = 2;
+  
   calls_.push_back(active);
+  if (last == nullptr && !is<VoidType>(call->type())) read(active.result, call);
   for (const Stmt* stmt : rest) add(stmt, out);
   Operand result = last && last->value() ? operand(last->value(), out) : Operand();
   calls_.pop_back();
+  out.insert(out.begin() + start, scopes_.back().declarations.begin(), scopes_.back().declarations.end());
+  scopes_.pop_back();
   if (last != nullptr) return result;
   out.push_back(active.end);
   return is<VoidType>(call->type()) ? result : read(active.result, call);

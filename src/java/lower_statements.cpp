@@ -59,7 +59,7 @@ Kernel Lowerer::run() {
   addLoop(loop_, body);
   Variable* results = b_.variable("results", pointerTo(indexType(arena_)));
   const Statements last = handBack(results);
-  body.insert(body.begin(), prologue_.begin(), prologue_.end());
+  body.insert(body.begin(), scopes_[0].declarations.begin(), scopes_[0].declarations.end());
   body.insert(body.end(), last.begin(), last.end());
 
   std::vector<Variable*> parameters;
@@ -155,6 +155,20 @@ Variable* Lowerer::newVariable(const std::string& name, Type* type) const {
   return Variable::make(arena_, isPlain ? name : "unnamed", type);
 }
 
+/// In the innermost scope that it can have, where it plainly carries nothing between iterations.
+void Lowerer::declareFor(const Variable* variable, Variable* own) {
+  const auto usesIn = [&](const Node* tree) {
+    return std::ranges::count(collect<VariableRef>(tree), variable, &VariableRef::variable);
+  };
+  const auto canHold = [&](const Scope& scope) {
+    if (scope.loop == nullptr || variable->parent() == nullptr) return true;
+    const auto* site = annotationOf<JavaLoopSite>(scope.loop);
+    return site && !localFor(site->atStart(), variable) && !localFor(site->atExit(), variable) &&
+           is<Declare>(variable->parent()) && usesIn(scope.loop->body()) == usesIn(variable->parent()->parent());
+  };
+  std::find_if(scopes_.rbegin(), scopes_.rend(), canHold)->declarations.push_back(b_.declare(own));
+}
+
 Lowerer::Operand Lowerer::inputFor(const Input& wanted, const Node* site) {
   for (std::size_t at = 0; at < inputs_.size(); ++at) {
     const Input& known = kernel_.inputs[at];
@@ -176,7 +190,7 @@ Lowerer::Operand Lowerer::inputFor(const Input& wanted, const Node* site) {
   } else if (dimensions == 0) {
     input.value = newVariable(name, passedType(arena_, descriptor));
     Variable* copy = newVariable(name, input.value->type());
-    prologue_.push_back(b_.declare(copy, Value(input.value)));
+    scopes_[0].declarations.push_back(b_.declare(copy, Value(input.value)));
     made = {Value(copy)};
   } else {
     Type* type = storedType(arena_, descriptor.substr(dimensions));
@@ -203,7 +217,7 @@ Lowerer::Operand Lowerer::read(const Variable* variable, const Node* site) {
       refuse(site, format("Weft cannot tell what '{}' refers to", variable->name()));
     } else {
       Variable* own = newVariable(variable->name(), variable->type());
-      prologue_.push_back(b_.declare(own));
+      declareFor(variable, own);
       variables_[variable] = {Value(own)};
     }
   }
@@ -225,7 +239,7 @@ void Lowerer::assign(const Variable* variable, Operand value, const Node* site, 
   target.isRow |= value.isRow;
   for (Expr** part : isNew ? target.parts() : std::vector<Expr**>()) {
     Variable* own = newVariable(variable->name() + (part == &target.value ? "" : "_length"), (*part)->type());
-    prologue_.push_back(b_.declare(own));
+    declareFor(variable, own);
     *part = Value(own);
   }
   if (target.value->type() != value.value->type()) refuse(site, change);
@@ -328,6 +342,7 @@ void Lowerer::addLoop(const Loop* loop, Statements& out) {
   }
   const std::size_t position = kernel_.loops.size();
   kernel_.loops.push_back(loop);
+  scopes_.push_back({loop});
   Statements test;
   Statements body = loop->testsFirst() ? Statements() : lower(loop->body());
   Expr* condition = loop->condition() ? number(loop->condition(), test) : b_.truth(true).get();
@@ -338,6 +353,9 @@ void Lowerer::addLoop(const Loop* loop, Statements& out) {
   }
   Statements step;
   if (loop->step()) add(b_.evaluate(loop->step()), step);
+  const Statements own = std::move(scopes_.back().declarations);
+  scopes_.pop_back();
+  body.insert(body.begin(), own.begin(), own.end());
   const bool hasPlainStep = step.size() == 1 && assignmentOf(step[0]);
   if (!hasPlainStep) body.insert(body.end(), step.begin(), step.end());
   Loop* made = Loop::make(arena_, condition, b_.block(body));

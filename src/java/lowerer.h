@@ -39,6 +39,12 @@ class Lowerer {
     Label* end;
   };
 
+  /// The body of a loop or, without one, of an inlined method.
+  struct Scope {
+    const Loop* loop;
+    Statements declarations = {};
+  };
+
   // Statements and variables: lower_statements.cpp.
   [[noreturn]] static void refuse(const Node* culprit, const std::string& reason,
                                   const std::string& remedy = "");
@@ -51,6 +57,7 @@ class Lowerer {
   void addStore(const JavaStore* store, Statements& out);
   void assign(const Variable* variable, Operand value, const Node* site, Statements& out);
   Variable* newVariable(const std::string& name, Type* type) const;
+  void declareFor(const Variable* variable, Variable* own);
   Operand read(const Variable* variable, const Node* site);
   Operand inputFor(const Input& wanted, const Node* site);
   void markWrittenArrays(const Block* body);
@@ -90,8 +97,8 @@ class Lowerer {
   Builder b_;
   Kernel kernel_;
   bool readsRowLengths_ = false;
-  /// Declares the variables that stand for Java's.
-  Statements prologue_;
+  /// Innermost last. The first is the kernel's.
+  std::vector<Scope> scopes_ = {{nullptr}};
   std::map<const Variable*, Operand> variables_;
   /// By input.
   std::vector<Operand> inputs_;

@@ -13,12 +13,29 @@ namespace {
 /// A call takes at most this many arguments, each of up to two slots, besides the results.
 constexpr std::size_t kMostInputs = 120;
 
+const Obstacle kMustStop = {"a subscript or divisor can only be checked as it runs, and a loop must stop if that fails"};
+
 /// Advice about C's flags and pragmas is of no use here.
 Obstacle inJavasTerms(Obstacle obstacle) {
   for (const char* term : {"compile with", "#pragma", "restrict", "signed type"}) {
     if (obstacle.remedy.find(term) != std::string::npos) obstacle.remedy.clear();
   }
+  if (obstacle.reason.find(kFlagName) != std::string::npos) return kMustStop;
   return obstacle;
+}
+
+/// The iterations of a parallel loop do not see each other's wrong values. Those of any other do.
+void stopInOrder(const Function* kernel, Variable* flag) {
+  auto* top = cast<Loop>(findNode(kernel, [](Node* node) {
+    return is<Loop>(node) && findNote(as<Loop>(node), kLoopNote) && findNote(as<Loop>(node), kLoopNote)->value() == "0" &&
+           (!enclosing<Versioned>(node) || isWithin(node, enclosing<Versioned>(node)->original()));
+  }));
+  const Versioned* versioned = enclosing<Versioned>(top);
+  const auto runsInOrder = [](Node* node) {
+    return is<Loop>(node) && (!enclosing<For>(node) || loopsAround(node)[0]->schedule() != Schedule::Parallel);
+  };
+  if (versioned == nullptr || findNode(versioned->fast(), runsInOrder)) throw Obstacle(kMustStop);
+  top->setCondition(both(equal(flag, 0), top->condition()));
 }
 
 class Planner {
@@ -65,12 +82,15 @@ class Planner {
     if (kernel.inputs.size() > kMostInputs) throw WorkLimit("it uses too many variables");
     const bool hasHoped = settleChecks(kernel, true);
     Verdicts verdicts = optimize(kernel);
+    if (kernel.loops.size() == 1 && std::ranges::any_of(kernel.inputs, [](const Input& input) { return input.extents.size() > 1; }))
+      throw Obstacle{"it does too little to pay for pinning all rows of an array"};
     const bool needsEqualRows = kernel.versions[0].rows == Rows::Equal;
     if (hasHoped || needsEqualRows) addCautiousVersion(kernel, needsEqualRows);
 
     for (const Loop* each : collect<Loop>(loop)) {
       Verdict& verdict = report.verdicts[each] = verdicts[each];
       verdict.position = positionOf(each);
+      std::erase(verdict.actions, fmt::format("reduces '{}'", kFlagName));
       verdict.obstacle = inJavasTerms(verdict.obstacle);
     }
     std::vector<std::string>& actions = report.verdicts[loop].actions;
@@ -111,7 +131,10 @@ class Planner {
       if (const Note* note = findNote(cast<Loop>(loop), kLoopNote))
         verdicts[kernel.loops.at(std::stoul(note->value()))] = verdict;
     }
-    if (!report.changes.empty()) return verdicts;
+    if (!report.changes.empty()) {
+      if (Variable* flag = kernel.versions[0].unreadFlag) stopInOrder(function, flag);
+      return verdicts;
+    }
     const Obstacle& obstacle = verdicts[kernel.loops[0]].obstacle;
     throw obstacle.reason.empty() ? Obstacle{"it has no effect"} : obstacle;
   }

@@ -7,10 +7,9 @@ class Indirect extends Hazards {
   }
 
   /** With wrong values, the inner loop would never end. */
-  static void follow(int[] next, int[] lengths, double[] weights) {
-    for (int start = 0; start < 40; start++) { // native, undone
-      for (int at = start; at >= 0; at = next[at]) lengths[start]++;
-      for (int i = 0; i < weights.length; i++) weights[i] = weights[i] / 3 + 1;
+  static void follow(int[] next, int[] lengths) {
+    for (int start = 0; start < lengths.length; start++) { // native, undone
+      for (int at = start % 40; at >= 0; at = next[at]) lengths[start]++;
     }
   }
 
@@ -24,11 +23,10 @@ class Indirect extends Hazards {
     columns[N - 25] = -1;
     attempt(() -> multiply(starts, columns, x, y), y);
 
-    int[] next = new int[40], lengths = new int[40];
+    int[] next = new int[40], lengths = new int[N];
     java.util.Arrays.setAll(next, at -> at - 1);
-    double[] weights = doubles(N);
-    attempt(() -> follow(next, lengths, weights), lengths, weights);
+    attempt(() -> follow(next, lengths), lengths);
     next[0] = 99;
-    attempt(() -> follow(next, lengths, weights), lengths, weights);
+    attempt(() -> follow(next, lengths), lengths);
   }
 }

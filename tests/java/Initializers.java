@@ -17,7 +17,7 @@ class Initializers extends Hazards {
   static void run() {
     scale(N);
     show("not yet");
-    for (int round = 0; round < 40; round++) attempt(() -> scale(100));
+    for (int round = 0; round < 60; round++) attempt(() -> scale(100));
     show(DATA);
   }
 }
