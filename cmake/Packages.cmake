@@ -12,4 +12,12 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, gfortran")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "graphviz, default-jdk-headless, cmake, qemu-user")
+
+# The system's C++ library may be older than the one that Weft is built with.
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+                  OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH ${path} path)
+  install(FILES ${path} DESTINATION lib/weft RENAME ${library})
+endforeach()
 include(CPack)

@@ -80,7 +80,8 @@ static jclass weft_find_class(JNIEnv* env, jclass glue, const char* name) {
       env, class, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
   const jobject loader = (*env)->CallObjectMethod(env, glue, loader_of);
   const jstring text = (*env)->ExceptionCheck(env) ? 0 : (*env)->NewStringUTF(env, name);
-  const jclass found = text ? (*env)->CallStaticObjectMethod(env, class, for_name, text, 0, loader) : 0;
+  const jclass found =
+      text ? (*env)->CallStaticObjectMethod(env, class, for_name, text, 0, loader) : 0;
   return (*env)->ExceptionCheck(env) ? 0 : found;
 }
 
@@ -100,7 +101,8 @@ static int weft_is_initialized(JNIEnv* env, jclass glue, const char* name) {
   const jmethodID is_due =
       only ? (*env)->GetMethodID(env, unsafe, "shouldBeInitialized", "(Ljava/lang/Class;)Z") : 0;
   return is_due &&
-         !(*env)->CallBooleanMethod(env, (*env)->GetStaticObjectField(env, unsafe, only), is_due, class) &&
+         !(*env)->CallBooleanMethod(env, (*env)->GetStaticObjectField(env, unsafe, only), is_due,
+                                    class) &&
          !(*env)->ExceptionCheck(env);
 }
 
@@ -113,25 +115,26 @@ static int weft_is_initialized(JNIEnv* env, jclass glue, const char* name) {
   CASE('J', Long, j)       \
   CASE('F', Float, f)      \
   CASE('D', Double, d)
-#define WEFT_GET(Type, member)                                                  \
-  in[at].value.member =                                                         \
-      holder ? (*env)->Get##Type##Field(env, holder, field)                     \
-             : (*env)->GetStatic##Type##Field(env, input->owner_class, field);
+#define WEFT_GET(Type, member)                                                \
+  in[at].value.member = holder ? (*env)->Get##Type##Field(env, holder, field) \
+                               : (*env)->GetStatic##Type##Field(env, input->owner_class, field);
 #define WEFT_GET_CASE(letter, Type, member) \
   case letter: WEFT_GET(Type, member) break;
-#define WEFT_SET_CASE(letter, Type, member)                                                 \
-  case letter:                                                                              \
-    holder ? (*env)->Set##Type##Field(env, holder, input->field, value.member)              \
+#define WEFT_SET_CASE(letter, Type, member)                                                       \
+  case letter:                                                                                    \
+    holder ? (*env)->Set##Type##Field(env, holder, input->field, value.member)                    \
            : (*env)->SetStatic##Type##Field(env, input->owner_class, input->field, value.member); \
     break;
 
-static int weft_fetch_field(JNIEnv* env, jclass glue, struct weft_input* input, struct weft_value* in, int at) {
+static int weft_fetch_field(JNIEnv* env, jclass glue, struct weft_input* input,
+                            struct weft_value* in, int at) {
   const jobject holder = input->holder == weft_static_field ? 0 : in[input->holder].value.l;
   jfieldID field = __atomic_load_n(&input->field, __ATOMIC_ACQUIRE);
   if (!field) {
     const jclass owner = weft_keep_class(env, glue, input->owner, &input->owner_class);
     if (!owner) return 0;
-    field = (holder ? (*env)->GetFieldID : (*env)->GetStaticFieldID)(env, owner, input->name, input->descriptor);
+    field = (holder ? (*env)->GetFieldID : (*env)->GetStaticFieldID)(env, owner, input->name,
+                                                                     input->descriptor);
     if (!field) return 0;
     __atomic_store_n(&input->field, field, __ATOMIC_RELEASE);
   }
@@ -143,7 +146,8 @@ static int weft_fetch_field(JNIEnv* env, jclass glue, struct weft_input* input, 
 }
 
 /* Another thread may own a field that the loop did not happen to store to. */
-static void weft_store_field(JNIEnv* env, const struct weft_input* input, struct weft_value* in, int at, long bits) {
+static void weft_store_field(JNIEnv* env, const struct weft_input* input, struct weft_value* in,
+                             int at, long bits) {
   const jobject holder = input->holder == weft_static_field ? 0 : in[input->holder].value.l;
   const jvalue value = {.j = bits};
   const int is_wide = input->descriptor[0] == 'J' || input->descriptor[0] == 'D';
@@ -162,18 +166,25 @@ static int weft_fetch(JNIEnv* env, jclass glue, struct weft_loop* loop, struct w
     if (input->descriptor[1] && !in[at].value.l) return 0;
     if (!input->exact_name) continue;
     const jclass exact = weft_keep_class(env, glue, input->exact_name, &input->exact_class);
-    if (!exact || !(*env)->IsSameObject(env, (*env)->GetObjectClass(env, in[at].value.l), exact)) return 0;
+    if (!exact || !(*env)->IsSameObject(env, (*env)->GetObjectClass(env, in[at].value.l), exact))
+      return 0;
   }
   return 1;
 }
 
 /* ---- Arrays ---- */
 
-static int weft_dimensions(const struct weft_input* input) { return (int)strspn(input->descriptor, "["); }
+static int weft_dimensions(const struct weft_input* input) {
+  return (int)strspn(input->descriptor, "[");
+}
 
 static long weft_written_size(const struct weft_input* input) {
   const char element = input->descriptor[weft_dimensions(input)];
-  return !input->is_written ? 0 : strchr("JD", element) ? 8 : strchr("IF", element) ? 4 : strchr("CS", element) ? 2 : 1;
+  return !input->is_written      ? 0
+         : strchr("JD", element) ? 8
+         : strchr("IF", element) ? 4
+         : strchr("CS", element) ? 2
+                                 : 1;
 }
 
 /* Takes the first row to stand for all. Returns what the call would cost. */
@@ -186,7 +197,8 @@ static long weft_estimate(JNIEnv* env, const struct weft_loop* loop, struct weft
     for (int depth = 0; depth < dimensions && array; depth++) {
       cost += count * weft_row_cost;
       count *= in[at].extents[depth] = (*env)->GetArrayLength(env, array);
-      array = depth + 1 < dimensions && count > 0 ? (*env)->GetObjectArrayElement(env, array, 0) : 0;
+      array =
+          depth + 1 < dimensions && count > 0 ? (*env)->GetObjectArrayElement(env, array, 0) : 0;
     }
     if (loop->versions[0].may_fail) cost += count * weft_written_size(&loop->inputs[at]) / 8;
   }
@@ -205,9 +217,10 @@ static int weft_add_block(struct weft_call* call, struct weft_block block) {
   return 1;
 }
 
-/* Lists the rows of `array`, and builds the tables that will point to them. Returns its length, or -1. */
-static jint weft_collect(struct weft_call* call, const struct weft_input* input, struct weft_value* value,
-                         jarray array, int depth, void** pointer) {
+/* Lists the rows of `array`, and builds the tables that will point to them. Returns its length, or
+ * -1. */
+static jint weft_collect(struct weft_call* call, const struct weft_input* input,
+                         struct weft_value* value, jarray array, int depth, void** pointer) {
   JNIEnv* env = call->env;
   if (!array) return -1;
   const jint length = (*env)->GetArrayLength(env, array);
@@ -247,10 +260,12 @@ static enum weft_outcome weft_run_pinned(struct weft_call* call, const struct we
   char* copy = version->may_fail ? malloc(call->written_bytes + 1) : 0;
   if (version->may_fail && !copy) return weft_cramped;
   long pinned = 0;
-  
+
   for (; pinned < call->count; pinned++) {
     struct weft_block* row = &call->blocks[pinned];
-    if (row->array && !(*row->pointer = row->memory = (*env)->GetPrimitiveArrayCritical(env, row->array, 0))) break;
+    if (row->array &&
+        !(*row->pointer = row->memory = (*env)->GetPrimitiveArrayCritical(env, row->array, 0)))
+      break;
   }
   enum weft_outcome outcome = weft_cramped;
   if (pinned == call->count) {
@@ -266,7 +281,8 @@ static enum weft_outcome weft_run_pinned(struct weft_call* call, const struct we
   return outcome;
 }
 
-static enum weft_outcome weft_try_versions(JNIEnv* env, const struct weft_loop* loop, struct weft_value* in, long* results) {
+static enum weft_outcome weft_try_versions(JNIEnv* env, const struct weft_loop* loop,
+                                           struct weft_value* in, long* results) {
   struct weft_call call = {env};
   enum weft_outcome outcome = weft_unsafe;
   for (int at = 0; at < loop->input_count && outcome == weft_unsafe; at++) {
@@ -274,7 +290,8 @@ static enum weft_outcome weft_try_versions(JNIEnv* env, const struct weft_loop* 
         weft_collect(&call, &loop->inputs[at], &in[at], in[at].value.l, 0, &in[at].data) < 0)
       outcome = weft_unsuited;
   }
-  for (const struct weft_version* version = loop->versions; version->run && outcome == weft_unsafe; version++) {
+  for (const struct weft_version* version = loop->versions; version->run && outcome == weft_unsafe;
+       version++) {
     if (!(version->needs_equal_rows && call.has_unequal_rows) && version->guard(in, results))
       outcome = weft_run_pinned(&call, version, in, results);
   }
@@ -282,7 +299,8 @@ static enum weft_outcome weft_try_versions(JNIEnv* env, const struct weft_loop* 
     if (!call.blocks[at].array) free(call.blocks[at].memory);
   }
   free(call.blocks);
-  for (; call.references > 0; call.references -= weft_references_per_frame) (*env)->PopLocalFrame(env, 0);
+  for (; call.references > 0; call.references -= weft_references_per_frame)
+    (*env)->PopLocalFrame(env, 0);
   return outcome;
 }
 
@@ -301,15 +319,16 @@ static int weft_has_stack(void) {
 }
 
 /* Returns the outcome, and above its four bits how many of the next calls to spare us. */
-static jint weft_run_loop(JNIEnv* env, jclass glue, struct weft_loop* loop, struct weft_value* in, jlongArray answer) {
+static jint weft_run_loop(JNIEnv* env, jclass glue, struct weft_loop* loop, struct weft_value* in,
+                          jlongArray answer) {
   long results[loop->result_count + 1], work = weft_least_work, cost = weft_least_work;
   enum weft_outcome outcome = weft_unsuited;
   if (weft_fetch(env, glue, loop, in)) {
     cost = weft_estimate(env, loop, in);
     work = loop->work(in, results);
     outcome = work < weft_least_work + 2 * cost && !loop->takes_all ? weft_small
-              : weft_has_stack()                                    ? weft_try_versions(env, loop, in, results)
-                                                                    : weft_cramped;
+              : weft_has_stack() ? weft_try_versions(env, loop, in, results)
+                                 : weft_cramped;
   }
   if (outcome == weft_ran) {
     (*env)->SetLongArrayRegion(env, answer, 0, loop->result_count, results);
@@ -320,14 +339,17 @@ static jint weft_run_loop(JNIEnv* env, jclass glue, struct weft_loop* loop, stru
     return weft_ran;
   }
   (*env)->ExceptionClear(env);
-  const long wasted = outcome == weft_small ? weft_call_cost * (loop->input_count + 1L) : outcome == weft_undone ? work : cost;
+  const long wasted = outcome == weft_small    ? weft_call_cost * (loop->input_count + 1L)
+                      : outcome == weft_undone ? work
+                                               : cost;
   return (jint)(weft_patience * (double)wasted / (work < 50 ? 50 : work)) << 4 | outcome;
 }
 
 /* The compiler defines the macro of each instruction set that it may use, as 1. */
 #define WEFT_SPELL(macro) #macro
-#define WEFT_NEEDS(macro, name) \
-  if (WEFT_SPELL(macro)[0] == '1' && !__builtin_cpu_supports(name)) lack = "the processor lacks " name;
+#define WEFT_NEEDS(macro, name)                                     \
+  if (WEFT_SPELL(macro)[0] == '1' && !__builtin_cpu_supports(name)) \
+    lack = "the processor lacks " name;
 #define WEFT_ON_ANY_PROCESSOR __attribute__((target("arch=x86-64")))
 
 WEFT_ON_ANY_PROCESSOR static jstring weft_objection(JNIEnv* env, jclass glue) {
@@ -355,13 +377,17 @@ WEFT_ON_ANY_PROCESSOR static jstring weft_objection(JNIEnv* env, jclass glue) {
   WEFT_NEEDS(__LZCNT__, "lzcnt") WEFT_NEEDS(__MOVBE__, "movbe") WEFT_NEEDS(__TBM__, "tbm")
   WEFT_NEEDS(__AVXVNNI__, "avxvnni") WEFT_NEEDS(__AVX512FP16__, "avx512fp16")
 #endif
-  /* clang-format on */
-  return lack ? (*env)->NewStringUTF(env, lack) : 0;
+      /* clang-format on */
+      return lack
+      ? (*env)->NewStringUTF(env, lack)
+      : 0;
 }
 
-WEFT_ON_ANY_PROCESSOR static jint weft_register(JavaVM* machine, const char* name, const JNINativeMethod* methods, jint count) {
+WEFT_ON_ANY_PROCESSOR static jint weft_register(JavaVM* machine, const char* name,
+                                                const JNINativeMethod* methods, jint count) {
   JNIEnv* env;
   if ((*machine)->GetEnv(machine, (void**)&env, JNI_VERSION_1_6) != JNI_OK) return JNI_ERR;
   const jclass glue = (*env)->FindClass(env, name);
-  return glue && (*env)->RegisterNatives(env, glue, methods, count) == 0 ? JNI_VERSION_1_6 : JNI_ERR;
+  return glue && (*env)->RegisterNatives(env, glue, methods, count) == 0 ? JNI_VERSION_1_6
+                                                                         : JNI_ERR;
 }

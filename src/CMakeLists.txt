@@ -12,7 +12,7 @@ function(weft_layer name folder)
   target_link_options(weft_${name} PRIVATE -Wl,-Bsymbolic-functions
                       $<$<NOT:$<BOOL:${WEFT_FUZZ}>>:-Wl,--no-undefined>)
   set_target_properties(weft_${name} PROPERTIES EXPORT_NAME ${name})
-  target_compile_features(weft_${name} PUBLIC cxx_std_20)
+  target_compile_features(weft_${name} PUBLIC cxx_std_23)
   install(TARGETS weft_${name} EXPORT Weft INCLUDES DESTINATION include/weft)
 endfunction()
 
@@ -52,6 +52,7 @@ target_sources(weft_ir PRIVATE ${GENERATED}/ir/nodes.cpp)
 weft_layer(pass pass weft_ir)
 weft_layer(analysis analysis weft_pass)
 weft_extension(analysis analysis/profile/counts)
+weft_extension(analysis cxx/cxx)
 weft_layer(transform transform weft_analysis)
 target_link_libraries(weft_transform PRIVATE isl)
 weft_layer(calculator calculator weft_analysis)
@@ -68,7 +69,7 @@ string(SUBSTRING ${digest} 0 10 digest)
 file(CONFIGURE OUTPUT ${GENERATED}/pass/interface.h
      CONTENT "#pragma once\n#define WEFT_INTERFACE \"${PROJECT_VERSION}+${digest}\"\n")
 install(DIRECTORY support math ir pass analysis transform backend
-        ${GENERATED}/ir ${GENERATED}/pass ${GENERATED}/analysis ${GENERATED}/backend
+        ${GENERATED}/ir ${GENERATED}/pass ${GENERATED}/analysis ${GENERATED}/cxx ${GENERATED}/backend
         DESTINATION include/weft FILES_MATCHING PATTERN *.h PATTERN *.schema
         PATTERN files EXCLUDE PATTERN isl_loops.h EXCLUDE)
 
@@ -88,15 +89,19 @@ function(bundle name folder pattern)
   file(GLOB files ${folder}/${pattern})
   install(FILES ${files} DESTINATION lib/weft/${name})
 endfunction()
-bundle(clang ${WEFT_LLVM}/lib/clang/19/include *.h)
-install(FILES /usr/share/doc/libclang-19-dev/copyright DESTINATION share/doc/weft RENAME copyright.llvm OPTIONAL)
+bundle(clang ${WEFT_LLVM}/lib/clang/22/include *.h)
+install(FILES /usr/share/doc/libclang-22-dev/copyright DESTINATION share/doc/weft RENAME copyright.llvm OPTIONAL)
 
-weft_layer(frontend_c frontend/c weft_ir)
-take_from_llvm(weft_frontend_c clangFrontend clangDriver clangParse clangSerialization clangSema
-               clangAPINotes clangEdit clangAnalysis clangASTMatchers clangAST clangLex clangSupport
-               clangBasic LLVMFrontendOpenMP LLVMFrontendHLSL LLVMWindowsDriver LLVMOption
+weft_layer(frontend_c frontend/c weft_analysis)
+file(GLOB cxx_readers CONFIGURE_DEPENDS frontend/cxx/*.cpp)
+target_sources(weft_frontend_c PRIVATE ${cxx_readers})
+# Clang's headers take far longer to compile than these files, so they are compiled together.
+set_target_properties(weft_frontend_c PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${cxx_readers} PROPERTIES UNITY_GROUP cxx)
+take_from_llvm(weft_frontend_c clangDriver clangFrontend clangOptions clangParse clangSerialization clangSema
+               clangAPINotes clangEdit clangAnalysisLifetimeSafety clangAnalysis clangASTMatchers clangAST clangLex clangSupport
+               clangBasic LLVMFrontendOpenMP LLVMFrontendHLSL LLVMFrontendDirective LLVMWindowsDriver LLVMOption
                LLVMProfileData LLVMObject LLVMCore LLVMRemarks LLVMBitstreamReader LLVMMCParser LLVMMC LLVMBinaryFormat)
-target_compile_definitions(weft_frontend_c PRIVATE WEFT_CLANG_HEADERS="${WEFT_LLVM}/lib/clang/19/include")
 target_compile_options(weft_frontend_c PRIVATE -Wno-nonnull)
 
 weft_layer(frontend_fortran frontend/fortran weft_analysis)
@@ -106,11 +111,12 @@ set_source_files_properties(${flang_readers} PROPERTIES COMPILE_OPTIONS "-std=c+
 
 target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1)
 bundle(flang ${WEFT_LLVM}/include/flang *.mod)
-take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranParser FortranCommon
-               FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC)
-target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr)
+take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranParser FortranSupport
+               FortranDecimal LLVMFrontendOpenMP LLVMFrontendOpenACC LLVMFrontendDirective)
+target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr quadmath)
 
 weft_layer(emit emit weft_analysis)
+embed(${PROJECT_SOURCE_DIR}/runtime/guards.hpp runtime/guards.inc)
 foreach(part arithmetic environment threads memory openmp narrow profile)
   embed(${PROJECT_SOURCE_DIR}/runtime/${part}.h runtime/${part}.inc)
 endforeach()
@@ -127,10 +133,17 @@ weft_layer(driver driver weft_backend weft_emit)
 target_link_libraries(weft_driver PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(weft_driver weft_frontend_c weft_frontend_fortran)
 
-embed(${CMAKE_CURRENT_SOURCE_DIR}/commands/region_view.html commands/region_view.inc)
-weft_layer(commands commands weft_driver weft_calculator)
-target_link_libraries(weft_commands PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 edit)
-target_compile_definitions(weft_commands PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+find_library(WEFT_LIBZIP zip REQUIRED)
+weft_layer(frontend_java frontend/java weft_pass)
+weft_extension(frontend_java frontend/java/java)
+target_link_libraries(weft_frontend_java PRIVATE ${WEFT_LIBZIP})
 
-include(cxx.cmake OPTIONAL)
-include(java.cmake OPTIONAL)
+weft_layer(java java weft_frontend_java weft_driver)
+embed(${PROJECT_SOURCE_DIR}/runtime/java.h runtime/java.inc)
+embed(${CMAKE_CURRENT_SOURCE_DIR}/java/Kernels.java runtime/java_kernels.inc)
+
+embed(${CMAKE_CURRENT_SOURCE_DIR}/commands/region_view.html commands/region_view.inc)
+weft_layer(commands commands weft_java weft_calculator)
+target_link_libraries(weft_commands PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 edit)
+set_source_files_properties(commands/commands.cpp driver/drop_in.cpp
+                            PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")

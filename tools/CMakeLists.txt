@@ -6,9 +6,9 @@ target_link_libraries(weft-flowgen weft_support fmt::fmt)
 
 add_executable(weft weft.cpp)
 target_link_libraries(weft weft_commands)
-foreach(program weftcc weftfc)
+foreach(program weftcc weftc++ weftfc)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} weft_driver)
 endforeach()
 
-install(TARGETS weft weftcc weftfc weft-schemagen weft-flowgen EXPORT Weft)
+install(TARGETS weft weftcc weftc++ weftfc weft-schemagen weft-flowgen EXPORT Weft)

@@ -10,31 +10,30 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 class Generator {
  public:
   Generator(const std::string& path, std::string_view text) : path_(path), in_(path, text) {}
 
   std::string run() {
     std::string includes = "#include \"backend/flow/solver.h\"\n#include \"backend/quads.h\"\n";
-    while (in_.accept("include")) includes += format("#include {}\n", quote(in_.quoted()));
+    while (in_.accept("include")) includes += fmt::format("#include {}\n", quote(in_.quoted()));
     std::string classes = analysis();
     while (!in_.atEnd()) classes += analysis();
-    return format("// Written by weft-flowgen.\n#pragma once\n{}\nnamespace weft::quads {{\n{}}}\n",
-                  includes, classes);
+    return fmt::format(
+        "// Written by weft-flowgen.\n#pragma once\n{}\nnamespace weft::quads {{\n{}}}\n", includes,
+        classes);
   }
 
  private:
   /// C++ between braces, under a marker that sends the compiler's messages to the description.
   std::string code() {
     const int line = in_.position().line;
-    return format("\n#line {} {}\n{}\n", line, quote(path_), in_.braced());
+    return fmt::format("\n#line {} {}\n{}\n", line, quote(path_), in_.braced());
   }
 
   bool choice(const char* first, const char* second) {
     if (in_.accept(first)) return true;
-    if (!in_.accept(second)) in_.fail(format("expected '{}' or '{}'", first, second));
+    if (!in_.accept(second)) in_.fail(fmt::format("expected '{}' or '{}'", first, second));
     return false;
   }
 
@@ -47,9 +46,9 @@ class Generator {
     while (in_.accept("given")) {
       const std::string given = in_.word();
       const std::string type = in_.braced();
-      parameters += format(", {}& {}", type, given);
-      initializers += format(", {0}({0})", given);
-      members += format("  {}& {};\n", type, given);
+      parameters += fmt::format(", {}& {}", type, given);
+      initializers += fmt::format(", {0}({0})", given);
+      members += fmt::format("  {}& {};\n", type, given);
     }
     in_.expect("direction");
     const bool isForward = choice("forward", "backward");
@@ -57,24 +56,24 @@ class Generator {
     const bool needsAllPaths = choice("intersection", "union");
     const std::string size = code();
     in_.expect("flow");
-    members +=
-        format(R"(  void flow(const Step& step, [[maybe_unused]] int at, flow::Effect& effect) {{
+    members += fmt::format(
+        R"(  void flow(const Step& step, [[maybe_unused]] int at, flow::Effect& effect) {{
     [[maybe_unused]] const auto gen = [&](int fact) {{ effect.generate(fact); }};
     [[maybe_unused]] const auto kill = [&](const auto& facts) {{ effect.kill(facts); }};{}  }}
 )",
-               code());
+        code());
     while (in_.accept("rewrite")) {
       const std::string action = in_.word();
-      members += format(R"(  int {}() {{
+      members += fmt::format(R"(  int {}() {{
     int changes = 0;
     this->visit([&](Step& step, [[maybe_unused]] int at, const flow::Bits& facts) {{
       [[maybe_unused]] const auto holds = [&](int fact) {{ return fact >= 0 && facts.has(fact); }};{}    }});
     return changes;
   }}
 )",
-                        action, code());
+                             action, code());
     }
-    return format(R"(template <class Code>
+    return fmt::format(R"(template <class Code>
 class {0} : public flow::Solver<{0}<Code>, Code, {1}, {2}> {{
  public:
   using Step = typename decltype(Code::steps)::value_type;
@@ -85,7 +84,7 @@ class {0} : public flow::Solver<{0}<Code>, Code, {1}, {2}> {{
   Code& code;
 {6}}};
 )",
-                  name, isForward, needsAllPaths, parameters, initializers, size, members);
+                       name, isForward, needsAllPaths, parameters, initializers, size, members);
   }
 
   std::string path_;

@@ -11,24 +11,23 @@
 namespace weft::quads {
 namespace {
 
-using fmt::format;
-
 std::string nameOf(const Operand& operand, Mode mode, const Procedure& procedure) {
-  const std::string offset = operand.value == 0 ? "" : format("{:+}", operand.value);
+  const std::string offset = operand.value == 0 ? "" : fmt::format("{:+}", operand.value);
   switch (operand.kind) {
     case Operand::Kind::Register: {
       const std::string& name = procedure.registers[operand.id].name;
-      return name.empty() ? format("T{}", operand.id) : name;
+      return name.empty() ? fmt::format("T{}", operand.id) : name;
     }
     case Operand::Kind::Constant:
-      return mode == Mode::F64 ? format("{:#}", std::bit_cast<double>(operand.value))
+      return mode == Mode::F64 ? fmt::format("{:#}", std::bit_cast<double>(operand.value))
              : mode == Mode::F32
-                 ? format("{:#}", std::bit_cast<float>(static_cast<std::int32_t>(operand.value)))
+                 ? fmt::format("{:#}",
+                               std::bit_cast<float>(static_cast<std::int32_t>(operand.value)))
                  : std::to_string(operand.value);
     case Operand::Kind::Symbol: return "&" + procedure.symbols[operand.id].name + offset;
     case Operand::Kind::Frame:
       return std::array{"locals", "incoming", "outgoing"}[operand.id] + offset;
-    case Operand::Kind::Label: return format("&L{}", operand.id);
+    case Operand::Kind::Label: return fmt::format("&L{}", operand.id);
     default: return "";
   }
 }
@@ -61,51 +60,52 @@ std::string toString(const Quad& quad, const Procedure& procedure) {
     return join(names, ", ");
   };
   std::vector<std::string> labels;
-  for (const int label : quad.targets) labels.push_back(format("L{}", label));
+  for (const int label : quad.targets) labels.push_back(fmt::format("L{}", label));
   const std::string a = name(quad.a);
   const std::string b = name(quad.b);
   const std::string set = quad.result == kNone ? "" : name(Operand::of(quad.result)) + " := ";
-  const std::string test = format("{} {} {}", a, kTests[static_cast<int>(quad.test)], b);
-  const std::string place =
-      format("[{}{}{}]", nameOf(quad.a, Mode::I64, procedure),
-             quad.index.isRegister() ? format("+{}*{}", name(quad.index), 1 << quad.scale) : "",
-             quad.offset == 0 ? "" : format("{:+}", quad.offset));
+  const std::string test = fmt::format("{} {} {}", a, kTests[static_cast<int>(quad.test)], b);
+  const std::string place = fmt::format(
+      "[{}{}{}]", nameOf(quad.a, Mode::I64, procedure),
+      quad.index.isRegister() ? fmt::format("+{}*{}", name(quad.index), 1 << quad.scale) : "",
+      quad.offset == 0 ? "" : fmt::format("{:+}", quad.offset));
   const std::string width =
       (quad.element.array == 0
            ? ""
-           : format(" (array {}, part {})", quad.element.array, quad.element.part)) +
-      (std::abs(quad.detail) < 4 ? format(" ({} bits)", 8 * std::abs(quad.detail)) : "");
+           : fmt::format(" (array {}, part {})", quad.element.array, quad.element.part)) +
+      (std::abs(quad.detail) < 4 ? fmt::format(" ({} bits)", 8 * std::abs(quad.detail)) : "");
   switch (quad.op) {
-    case Op::ScaledAdd: return format("{}{} + {}*{}", set, a, b, 1 << quad.detail);
+    case Op::ScaledAdd: return fmt::format("{}{} + {}*{}", set, a, b, 1 << quad.detail);
     case Op::Set: return set + test;
     case Op::Extend:
-      return format("{}{}int{} {}", set, quad.detail < 0 ? "" : "u", 8 * std::abs(quad.detail), a);
+      return fmt::format("{}{}int{} {}", set, quad.detail < 0 ? "" : "u", 8 * std::abs(quad.detail),
+                         a);
     case Op::Convert:
-      return format("{}{} {}", set, kModes[static_cast<int>(quad.mode)],
-                    nameOf(quad.a, static_cast<Mode>(quad.detail), procedure));
+      return fmt::format("{}{} {}", set, kModes[static_cast<int>(quad.mode)],
+                         nameOf(quad.a, static_cast<Mode>(quad.detail), procedure));
     case Op::Load: return set + place + width;
-    case Op::Store: return format("{} := {}{}", place, b, width);
+    case Op::Store: return fmt::format("{} := {}{}", place, b, width);
     case Op::Prefetch: return "prefetch " + place;
     case Op::Barrier: return "barrier";
-    case Op::Allocate: return format("{}allocate {}", set, a);
+    case Op::Allocate: return fmt::format("{}allocate {}", set, a);
     case Op::SaveStack: return set + "stack";
     case Op::RestoreStack: return "stack := " + a;
     case Op::Entry: return "entry " + list(quad.results);
     case Op::Call:
-      return format("{}call {}({})", quad.results.empty() ? "" : list(quad.results) + " := ",
-                    a.substr(a[0] == '&' ? 1 : 0), list(quad.arguments));
+      return fmt::format("{}call {}({})", quad.results.empty() ? "" : list(quad.results) + " := ",
+                         a.substr(a[0] == '&' ? 1 : 0), list(quad.arguments));
     case Op::Label: return labels[0] + ":";
     case Op::Branch:
-      return format("if {}{} goto {}", quad.isNegated ? "not " : "", test, labels[0]);
+      return fmt::format("if {}{} goto {}", quad.isNegated ? "not " : "", test, labels[0]);
     case Op::Jump: return "goto " + labels[0];
-    case Op::Table: return format("goto ({})[{}]", join(labels, ", "), a);
+    case Op::Table: return fmt::format("goto ({})[{}]", join(labels, ", "), a);
     case Op::JumpTo: return "goto *" + a;
     case Op::Return: return "return " + list(quad.arguments);
     case Op::Nothing: return "nothing";
     default: break;
   }
   const char* spelling = kOperators[static_cast<int>(quad.op)];
-  return b.empty() ? set + spelling + a : format("{}{} {} {}", set, a, spelling, b);
+  return b.empty() ? set + spelling + a : fmt::format("{}{} {} {}", set, a, spelling, b);
 }
 
 std::string toString(const Procedure& procedure) {

@@ -10,16 +10,14 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 std::string comparison(const Formula& formula, bool isEquality) {
   const Formula closed = formula.with(kGap, 0);
   const Formula greater = closed.positivePart();
-  return format("{} {} {}", (greater - closed).toString(),
-                isEquality               ? "="
-                : formula.mentions(kGap) ? "<"
-                                         : "<=",
-                greater.toString());
+  return fmt::format("{} {} {}", (greater - closed).toString(),
+                     isEquality               ? "="
+                     : formula.mentions(kGap) ? "<"
+                                              : "<=",
+                     greater.toString());
 }
 
 bool isConstant(const Formula& formula) { return formula == formula.constantTerm(); }
@@ -45,11 +43,11 @@ std::string boundOf(const std::vector<Formula>& rows, const std::string& index, 
     if (signOf(slope, positive) <= 0) continue;
     std::string bound = (row.with(index, 0) * -side).toString();
     if (slope != 1)
-      bound = format("{}({}, {})", side > 0 ? "ceild" : "floord", bound, slope.toString());
-    text = text.empty() ? bound : format("{}({}, {})", side > 0 ? "max" : "min", text, bound);
+      bound = fmt::format("{}({}, {})", side > 0 ? "ceild" : "floord", bound, slope.toString());
+    text = text.empty() ? bound : fmt::format("{}({}, {})", side > 0 ? "max" : "min", text, bound);
   }
   if (text.empty())
-    throw InputError(format("'{}' has no {} bound", index, side > 0 ? "lower" : "upper"));
+    throw InputError(fmt::format("'{}' has no {} bound", index, side > 0 ? "lower" : "upper"));
   return text;
 }
 
@@ -60,7 +58,7 @@ std::string toString(const SymbolicSystem& system) {
   Names parts;
   for (const Formula& formula : system.equalities) parts.push_back(comparison(formula, true));
   for (const Formula& formula : system.inequalities) parts.push_back(comparison(formula, false));
-  return parts.empty() ? "{ }" : format("{{ {} }}", join(parts, ", "));
+  return parts.empty() ? "{ }" : fmt::format("{{ {} }}", join(parts, ", "));
 }
 
 SymbolicSystem transformed(SymbolicSystem system, const Names& before, const Matrix& matrix,
@@ -68,12 +66,12 @@ SymbolicSystem transformed(SymbolicSystem system, const Names& before, const Mat
   if (after.size() != before.size()) throw InputError("it takes as many new names as old ones");
   const std::optional<Matrix> back = inverse(matrix);
   if (!back) {
-    throw InputError(format("the matrix is not unimodular: its determinant is {}",
-                            determinant(matrix).toString()));
+    throw InputError(fmt::format("the matrix is not unimodular: its determinant is {}",
+                                 determinant(matrix).toString()));
   }
   for (const std::string& name : after) {
     if (contains(system.names(), name) && !contains(before, name))
-      throw InputError(format("'{}' is in the system already", name));
+      throw InputError(fmt::format("'{}' is in the system already", name));
   }
   // The new names may be the old ones in another order.
   for (const std::string& name : before) system = system.with(name, Formula::named(name + "'"));
@@ -87,18 +85,18 @@ SymbolicSystem transformed(SymbolicSystem system, const Names& before, const Mat
 }
 
 void Calculator::showStep(const std::string& what, const SymbolicSystem& system) {
-  if (showsSteps_) out_ += format("# {}: {}\n", what, toString(system));
+  if (showsSteps_) out_ += fmt::format("# {}: {}\n", what, toString(system));
 }
 
 void Calculator::checkCoefficients(const SymbolicSystem& system, const std::string& unknown) const {
   for (const Formula& formula : system.asInequalities()) {
     const Formula slope = formula.coefficientOf(unknown);
     if (slope.mentions(unknown))
-      throw InputError(format("the system is not linear in '{}'", unknown));
+      throw InputError(fmt::format("the system is not linear in '{}'", unknown));
     if (slope == 0 || signOf(slope, positive_) != 0) continue;
     throw InputError(
-        format("'{}' is multiplied by {}, whose sign is unknown; declare symbols 'positive'",
-               unknown, slope.toString()));
+        fmt::format("'{}' is multiplied by {}, whose sign is unknown; declare symbols 'positive'",
+                    unknown, slope.toString()));
   }
 }
 
@@ -163,12 +161,12 @@ bool Calculator::isFeasible(const SymbolicSystem& given, Numbers numbers) {
     // Solving equalities leaves fewer unknowns, which are new ones.
     Names names = unknowns;
     for (std::size_t at = 0; system.unknowns != unknowns.size() && at < names.size(); ++at)
-      names[at] = format("t{}", at + 1);
+      names[at] = fmt::format("t{}", at + 1);
     constexpr const char* kSteps[] = {"equalities solved", "without {}", "real shadow of {}",
                                       "dark shadow of {}", "splinter of {}"};
-    showStep(
-        format(fmt::runtime(kSteps[static_cast<int>(step)]), names.empty() ? "" : names[unknown]),
-        SymbolicSystem::from(system, names));
+    showStep(fmt::format(fmt::runtime(kSteps[static_cast<int>(step)]),
+                         names.empty() ? "" : names[unknown]),
+             SymbolicSystem::from(system, names));
   };
   Budget budget = budget_;
   if (showsSteps_) budget.observer = show;
@@ -180,7 +178,7 @@ void Calculator::printLoops(const SymbolicSystem& given, const Names& indices) {
   Names lines;
   for (const std::string& index : std::views::reverse(indices)) {
     if (positive_.contains(index))
-      throw InputError(format("'{}' is a symbol, not an index", index));
+      throw InputError(fmt::format("'{}' is a symbol, not an index", index));
     SymbolicSystem outer = eliminateOne(system, index, Numbers::Integral);
     if (contains(outer.inequalities, -1)) {
       out_ += "// no points\n";
@@ -194,18 +192,18 @@ void Calculator::printLoops(const SymbolicSystem& given, const Names& indices) {
                                               withAssumptions(outer).toSystem(unknowns), budget_);
       rows = SymbolicSystem::from(needed, unknowns).inequalities;
     }
-    lines.push_back(format("for ({0} = {1}; {0} <= {2}; {0}++)", index,
-                           boundOf(rows, index, 1, positive_),
-                           boundOf(rows, index, -1, positive_)));
+    lines.push_back(fmt::format("for ({0} = {1}; {0} <= {2}; {0}++)", index,
+                                boundOf(rows, index, 1, positive_),
+                                boundOf(rows, index, -1, positive_)));
     system = outer;
   }
   Names conditions;
   for (const Formula& formula : system.asInequalities()) {
     if (!isNeverBelowZero(formula, positive_)) conditions.push_back(comparison(formula, false));
   }
-  if (!conditions.empty()) lines.push_back(format("if ({})", join(conditions, " && ")));
+  if (!conditions.empty()) lines.push_back(fmt::format("if ({})", join(conditions, " && ")));
   for (std::size_t depth = 0; depth < lines.size(); ++depth)
-    out_ += format("{:{}}{}\n", "", 2 * depth, lines[lines.size() - 1 - depth]);
+    out_ += fmt::format("{:{}}{}\n", "", 2 * depth, lines[lines.size() - 1 - depth]);
 }
 
 void Calculator::printDependences(const std::vector<Formula>& source,

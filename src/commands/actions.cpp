@@ -140,7 +140,8 @@ void explain(const Request& request) {
               : format == "html" ? explanationAsHtml(unit, report)
                                  : explanationAsText(unit, report);
     }
-    if (request.view.output == "-" && isOneOf(format, {"", "text"})) text = colouredFor(STDOUT_FILENO, text);
+    if (request.view.output == "-" && isOneOf(format, {"", "text"}))
+      text = colouredFor(STDOUT_FILENO, text);
     writeFile(request.view.output, format == "html" ? htmlPage(text) : text);
   });
 }

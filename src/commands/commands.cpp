@@ -49,14 +49,19 @@ CLI::App* addCommand(CLI::App& app, Request& request, const std::string& name,
 
 void describeCommands(CLI::App& app, Request& request, std::string& script) {
   CLI::App* verdicts = addCommand(app, request, "explain", "Say what happens to each loop, and why",
-             "weft explain solver.c -- -O3 -ffast-math");
+                                  "weft explain solver.c -- -O3 -ffast-math");
   verdicts->add_option("--format", request.view.format, "The form of the report")
       ->check(CLI::IsMember({"text", "json", "html"}));
-  verdicts->add_option("--profile", request.profile, "Rank the loops by their share of the time in this profile");
+  verdicts->add_option("--profile", request.profile,
+                       "Rank the loops by their share of the time in this profile");
   CLI::App* formation = addCommand(app, request, "regions", "Show the regions that a profile gives",
-             "weft regions solver.c --profile solver.profile -o view.html");
-  formation->add_option("--profile", request.profile, "From a run built with --weft-profile-generate")->required();
-  formation->add_option("--format", request.view.format, "A page, or statistics; by default, as the output's name says")
+                                   "weft regions solver.c --profile solver.profile -o view.html");
+  formation
+      ->add_option("--profile", request.profile, "From a run built with --weft-profile-generate")
+      ->required();
+  formation
+      ->add_option("--format", request.view.format,
+                   "A page, or statistics; by default, as the output's name says")
       ->check(CLI::IsMember({"html", "json"}));
   addCommand(app, request, "translate", "Write the source back with optimized loops, as OpenMP",
              "weft translate solver.c -o solver_omp.c -- -Iinclude")
@@ -84,8 +89,12 @@ void describeCommands(CLI::App& app, Request& request, std::string& script) {
 
   CLI::App* jar = app.add_subcommand("java", "Compile the hot loops of a jar to native code");
   jar->add_option("jar", request.files, "The jar to read")->required()->expected(1);
-  jar->add_option("-o,--output", request.view.output, "The jar to write, or a .c file for its native code")->required();
-  jar->footer("Flags go after --. For example:\n  weft java in.jar -o out.jar -- -march=x86-64-v3 --weft-explain");
+  jar->add_option("-o,--output", request.view.output,
+                  "The jar to write, or a .c file for its native code")
+      ->required();
+  jar->footer(
+      "Flags go after --. For example:\n  weft java in.jar -o out.jar -- -march=x86-64-v3 "
+      "--weft-explain");
 
   CLI::App* shell = app.add_subcommand("shell", "Load, transform, print and save, step by step");
   addPlugins(shell, request);
@@ -112,10 +121,9 @@ void compileJar(const Request& request) {
 int runParsed(const std::string& command, const Request& request, const std::string& script) {
   if (command == "shell") return runShell(script, request.plugins);
   if (command == "lic") return runCalculator(script);
-  const std::map<std::string, void (*)(const Request&)> actions = {{"explain", explain},
-                                                                   {"translate", translate},
-                                                                   {"opt", optimize},
-{"print", print}, {"regions", regions}, {"tour", tour}, {"java", compileJar}};
+  const std::map<std::string, void (*)(const Request&)> actions = {
+      {"explain", explain}, {"translate", translate}, {"opt", optimize},   {"print", print},
+      {"regions", regions}, {"tour", tour},           {"java", compileJar}};
   return runSafely(actions.at(command), request, command);
 }
 
@@ -127,8 +135,9 @@ int runCommand(const Words& words) try {
   const auto divider = std::ranges::find(words, "--");
   if (divider != words.end()) request.reading.flags.assign(divider + 1, words.end());
 
-  CLI::App app("Weft, a parallelizing compiler. To build programs with it, use weftcc or weftfc.",
-               "weft");
+  CLI::App app(
+      "Weft, a parallelizing compiler. To build programs with it, use weftcc, weftc++ or weftfc.",
+      "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.require_subcommand(1);
   describeCommands(app, request, script);

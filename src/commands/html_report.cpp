@@ -10,8 +10,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><title>Weft</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -33,19 +31,21 @@ std::string describe(const Verdict& verdict, const std::string& anchor) {
   std::vector<std::string> parts = verdict.actions;
   const Obstacle& obstacle = verdict.obstacle;
   if (!obstacle.reason.empty()) parts.push_back(obstacle.reason);
-  std::string html = format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind,
-                            escapedForHtml(join(parts, "; ")));
+  std::string html = fmt::format(R"(<div class="verdict {0}"><b>{0}:</b> {1})", kind,
+                                 escapedForHtml(join(parts, "; ")));
   if (obstacle.culprit.file == verdict.position.file) {
-    html += format(R"( (<a href="#{0}{1}">line {1}</a>))", anchor, obstacle.culprit.line);
+    html += fmt::format(R"( (<a href="#{0}{1}">line {1}</a>))", anchor, obstacle.culprit.line);
   }
-  if (!obstacle.remedy.empty()) html += format("<br><i>{}</i>", escapedForHtml(obstacle.remedy));
+  if (!obstacle.remedy.empty())
+    html += fmt::format("<br><i>{}</i>", escapedForHtml(obstacle.remedy));
   return html + "</div>\n";
 }
 
 }  // namespace
 
 std::string explanationAsHtml(const Unit* unit, const Report& report) {
-  const std::string anchor = format("f{:x}-", std::hash<std::string>()(unit->path()) & 0xffffff);
+  const std::string anchor =
+      fmt::format("f{:x}-", std::hash<std::string>()(unit->path()) & 0xffffff);
   std::multimap<int, Verdict> byLine;
   std::string index;
   int parallel = 0;
@@ -53,18 +53,19 @@ std::string explanationAsHtml(const Unit* unit, const Report& report) {
     if (verdict.position.file != unit->path()) continue;
     byLine.emplace(verdict.position.line, verdict);
     parallel += verdict.isParallel ? 1 : 0;
-    index += format(R"(<a class="{0}" href="#{1}{2}">{2}</a> )",
-                    verdict.isParallel ? "parallel" : "serial", anchor, verdict.position.line);
+    index += fmt::format(R"(<a class="{0}" href="#{1}{2}">{2}</a> )",
+                         verdict.isParallel ? "parallel" : "serial", anchor, verdict.position.line);
   }
-  std::string html = format("<h2>{}</h2>\n<nav>{} of {} loops are parallel. Lines: {}</nav><hr>\n",
-                            escapedForHtml(unit->path()), parallel, byLine.size(), index);
+  std::string html =
+      fmt::format("<h2>{}</h2>\n<nav>{} of {} loops are parallel. Lines: {}</nav><hr>\n",
+                  escapedForHtml(unit->path()), parallel, byLine.size(), index);
   std::istringstream lines(
       replaceAll(std::string(withoutByteOrderMark(unit->contents())), "\r\n", "\n"));
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    html += format("<div class=\"line\" id=\"{0}{1}\" data-line=\"{1}\">{2}</div>\n", anchor,
-                   number, escapedForHtml(line));
+    html += fmt::format("<div class=\"line\" id=\"{0}{1}\" data-line=\"{1}\">{2}</div>\n", anchor,
+                        number, escapedForHtml(line));
     for (auto [at, end] = byLine.equal_range(number); at != end; ++at)
       html += describe(at->second, anchor);
   }

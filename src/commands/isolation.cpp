@@ -72,7 +72,9 @@ int runSafely(void (*action)(const Request&), Request request, const std::string
   request.onStage = [](const Program&, std::span<const Pass>) {};
   request.showsProgress = isatty(STDERR_FILENO) != 0;
   const Outcome outcome = attempt(action, request);
-  if (const std::string cap = exceededCap(outcome.status, outcome.status == 0 ? outcome.output : outcome.errors); !cap.empty())
+  if (const std::string cap =
+          exceededCap(outcome.status, outcome.status == 0 ? outcome.output : outcome.errors);
+      !cap.empty())
     throw InputError("Weft gives up: " + cap);
   std::cerr << colouredFor(STDERR_FILENO, outcome.errors);
   if (outcome.status == 0 && outcome.output.empty()) return 0;

@@ -5,6 +5,7 @@
 #include "commands/compile_commands.h"
 #include "driver/fortran_host.h"
 #include "driver/host.h"
+#include "driver/limits.h"
 #include "driver/pipeline.h"
 #include "frontend/java/import.h"
 #include "ir/files.h"
@@ -21,13 +22,16 @@ SourceFile sourceFileFor(const std::string& path, const Reading& reading) {
 }
 
 Program::Program(Registry registry) : registry_(std::move(registry)) {
-  if (registry_.catalog().find(java::JavaClass::kKind.name) == nullptr) java::addExtension(registry_);
+  if (registry_.catalog().find(java::JavaClass::kKind.name) == nullptr)
+    java::addExtension(registry_);
 }
 
 void Program::add(const std::string& path, const Reading& reading) {
   const std::string contents = readFile(path == "-" ? "/dev/stdin" : path);
-  if (path.ends_with(".class") || path.ends_with(".jar")) return addClasses(path, contents, reading);
-  if (path.ends_with(".java")) throw InputError({path}, "Weft reads class files and jars; run javac first");
+  if (path.ends_with(".class") || path.ends_with(".jar"))
+    return addClasses(path, contents, reading);
+  if (path.ends_with(".java"))
+    throw InputError({path}, "Weft reads class files and jars; run javac first");
   const bool isStored = path == "-" || path.ends_with(".wir") || isStoredForm(contents);
   isStored ? addStored(path, contents) : addSource(path, reading);
 }
@@ -36,13 +40,15 @@ void Program::addStored(const std::string& name, std::string_view contents) {
   link(readStoredForm(arena_, registry_.catalog(), name, contents));
 }
 
-void Program::addClasses(const std::string& path, std::string_view contents, const Reading& reading) {
+void Program::addClasses(const std::string& path, std::string_view contents,
+                         const Reading& reading) {
   if (files_ == nullptr) {
     const SourceFile kernels = java::kernelSourceFor(reading.flags);
     files_ = FileSet::make(arena_, Host(kernels).describeMachine(arena_));
   }
   if (path.ends_with(".class")) return void(java::importClass({path, contents}, files_));
-  for (const java::ClassFile& file : java::classesIn(path, java::readJar(path))) java::importClass(file, files_);
+  for (const java::ClassFile& file : java::classesIn(path, java::readJar(path)))
+    java::importClass(file, files_);
 }
 
 void Program::link(FileSet* added) {
@@ -60,6 +66,7 @@ void Program::addSource(const std::string& path, const Reading& reading) {
   }
   if (!isC && !modules_) modules_.emplace();
   if (!isC) command.arguments.push_back({Purpose::Preprocessing, {"-J", modules_->path()}});
+  checkLimits(file);
   const Host host(file);
   if (!host.objection().empty())
     throw InputError({path}, "Weft cannot help, since " + host.objection());

@@ -15,8 +15,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 constexpr std::string_view kHelp = R"(import PLUGIN...                 add passes and node kinds
 load FILE... [-- FLAGS]          read sources or stored IR, in place of the program
 link FILE... [-- FLAGS]          add them to the program
@@ -54,7 +52,7 @@ class Shell {
     const bool reads = name == "load" || name == "link";
     if (!reads && !line.flags.empty()) throw InputError("only 'load' and 'link' take flags");
     if ((reads || name == "import" || name == "save") && line.operands.empty())
-      throw InputError(format("'{}' needs a file", name));
+      throw InputError(fmt::format("'{}' needs a file", name));
     if (reads) return load(line, name == "link");
     if (name == "import") return import(line.operands);
     if (name == "help") return help(line.operands);
@@ -68,7 +66,7 @@ class Shell {
                0) {
       run(registry_.select(join(Words{name} + line.operands, ":")));
     } else {
-      throw InputError(format("'{}' is neither a command nor a pass; try 'help'", name));
+      throw InputError(fmt::format("'{}' is neither a command nor a pass; try 'help'", name));
     }
   }
 
@@ -128,7 +126,8 @@ class Shell {
   }
 
   void help(const Words& passes) const {
-    std::string text = passes.empty() ? format("{}\nViews: {}\n\n", kHelp, join(kViews, ", ")) : "";
+    std::string text =
+        passes.empty() ? fmt::format("{}\nViews: {}\n\n", kHelp, join(kViews, ", ")) : "";
     for (const Pass& pass : passes.empty() ? registry_.passes() : registry_.select(passes))
       text += helpFor(pass);
     writeFile("-", text);

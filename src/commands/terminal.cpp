@@ -18,11 +18,15 @@ void putOnTerminal(const std::string& line) { std::ofstream("/dev/tty") << "\r\x
 
 std::string colouredFor(int stream, const std::string& text) {
   if (isatty(stream) == 0 || std::getenv("NO_COLOR") != nullptr) return text;
-  constexpr std::pair<const char*, int> kColours[] = {
-      {"error:", 31}, {"remark: parallel:", 32}, {"remark: serial:", 33}, {"warning:", 35}, {"note:", 36}};
+  constexpr std::pair<const char*, int> kColours[] = {{"error:", 31},
+                                                      {"remark: parallel:", 32},
+                                                      {"remark: serial:", 33},
+                                                      {"warning:", 35},
+                                                      {"note:", 36}};
   std::string result = text;
   for (const auto& [word, colour] : kColours)
-    result = replaceAll(result, fmt::format(": {}", word), fmt::format(": \x1b[1;{}m{}\x1b[0m", colour, word));
+    result = replaceAll(result, fmt::format(": {}", word),
+                        fmt::format(": \x1b[1;{}m{}\x1b[0m", colour, word));
   return result;
 }
 

@@ -11,8 +11,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 struct Stop {
   std::string title;
   std::string text;
@@ -78,10 +76,10 @@ std::string tourOf(Program& program, const std::string& path, const Reading& rea
       return;
     const std::string now = toString(procedure);
     if (pass == "lowering")
-      stops.push_back({format("Quadruples of {}", procedure.name), now});
+      stops.push_back({fmt::format("Quadruples of {}", procedure.name), now});
     else if (now != last)
       stops.push_back(
-          {format("What {} changed in {}", pass, procedure.name), difference(last, now)});
+          {fmt::format("What {} changed in {}", pass, procedure.name), difference(last, now)});
     last = now;
   };
   const Host host(file);
@@ -93,11 +91,12 @@ std::string tourOf(Program& program, const std::string& path, const Reading& rea
 
   const bool isPage =
       view.format == "html" || (view.format.empty() && view.output.ends_with(".html"));
-  std::string tour = isPage ? format("<h1>{}</h1>\n", escapedForHtml(path)) : "";
+  std::string tour = isPage ? fmt::format("<h1>{}</h1>\n", escapedForHtml(path)) : "";
   for (const Stop& stop : stops) {
-    tour += isPage ? format("<details open><summary><b>{}</b></summary><pre>{}</pre></details>\n",
-                            escapedForHtml(stop.title), escapedForHtml(stop.text))
-                   : format("==== {}\n{}\n", stop.title, stop.text);
+    tour += isPage
+                ? fmt::format("<details open><summary><b>{}</b></summary><pre>{}</pre></details>\n",
+                              escapedForHtml(stop.title), escapedForHtml(stop.text))
+                : fmt::format("==== {}\n{}\n", stop.title, stop.text);
   }
   return isPage ? htmlPage(tour) : tour;
 }

@@ -14,8 +14,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Graphviz takes minutes to lay out more.
 constexpr std::size_t kMostVertices = 4000;
 
@@ -27,7 +25,7 @@ Functions functionsIn(const Program& program, const View& view) {
     }
   }
   if (chosen.empty() && !view.function.empty())
-    throw InputError(format("no function named '{}' is defined", view.function));
+    throw InputError(fmt::format("no function named '{}' is defined", view.function));
   return chosen;
 }
 
@@ -35,8 +33,9 @@ std::string rendered(const Graph& graph, const std::string& form) {
   if (form == "text") return graph.toText();
   if (form == "dot") return graph.toDot();
   if (graph.size() > kMostVertices) {
-    throw InputError(format("the graph has {} nodes, and at most {} are drawn; choose one function",
-                            graph.size(), kMostVertices));
+    throw InputError(
+        fmt::format("the graph has {} nodes, and at most {} are drawn; choose one function",
+                    graph.size(), kMostVertices));
   }
   std::optional<Process> dot;
   try {
@@ -97,7 +96,8 @@ std::string textOf(const Program& program, const View& view, const std::string& 
     return form == "text" ? listDependences(functions)
                           : rendered(dependenceGraphOf(functions), form);
   }
-  if (form != "text") throw InputError(format("the view '{}' is text, not a graph", view.name));
+  if (form != "text")
+    throw InputError(fmt::format("the view '{}' is text, not a graph", view.name));
   const std::map<std::string, Commentary> commentaries = {
       {"preconditions", Commentary::Preconditions},
       {"effects", Commentary::Effects},
@@ -112,7 +112,7 @@ std::string textOf(const Program& program, const View& view, const std::string& 
     return writeTextForm(functionsIn(program, view)[0]);
   if (view.name == "quads") return functionsIn(program, view), belowTrees(program, view);
   if (!view.function.empty())
-    throw InputError(format("the view '{}' shows whole files", view.name));
+    throw InputError(fmt::format("the view '{}' shows whole files", view.name));
   if (view.name == "assembly") return belowTrees(program, view);
   return view.name == "c"         ? program.asC()
          : view.name == "fortran" ? asFortran(program)
@@ -125,9 +125,10 @@ void show(const Program& program, const View& view) {
                            : contains(kGraphFormats, suffix) ? suffix
                                                              : "text";
   if (!contains(kViews, view.name))
-    throw InputError(format("unknown view '{}'; there are {}", view.name, join(kViews, ", ")));
+    throw InputError(fmt::format("unknown view '{}'; there are {}", view.name, join(kViews, ", ")));
   if (!contains(kGraphFormats, form))
-    throw InputError(format("unknown format '{}'; there are {}", form, join(kGraphFormats, ", ")));
+    throw InputError(
+        fmt::format("unknown format '{}'; there are {}", form, join(kGraphFormats, ", ")));
   writeFile(view.output, textOf(program, view, form));
 }
 

@@ -19,18 +19,18 @@ constexpr std::string_view kHelp =
 
   {0} -O3 -march=native solver.{2} -o solver
 
-  --weft-host=CC           the host compiler ({1}); for C and C++, Clang works too
-  --weft-backend=host|c    splice into the source (default), or print all of it from the IR
-  --weft-backend=native    use Weft's own code generator, for this machine or --target=TRIPLE
-  --weft-passes=A,B        run these passes in place of the standard pipeline
-  --weft-plugin=LIBRARY    load more passes to choose from
-  --weft-explain           say what happens to each loop
-  --weft-strict            make Weft's own failures errors, where it would fall back on the host
-  --weft-stats=FILE        append a line of JSON counts for each source file
+  --weft-explain                say what happens to each loop
+  --weft-host=CC                the host compiler ({1}); for C and C++, Clang works too
+  --weft-backend=host|c         splice into the source (default), or print all of it from the IR
+  --weft-backend=native         use Weft's own code generator, for this machine or --target=TRIPLE
+  --weft-passes=A,B             run these passes in place of the standard pipeline
+  --weft-plugin=LIBRARY         load more passes to choose from
   --weft-profile-generate=FILE  have the program add its counts to a profile
-  --weft-profile-use=FILE  choose loops by that profile; with c or native, compile by regions
-  --weft-regions=demand|aggressive|none  how to inline for regions
-  --weft-schedule=reverse  for testing: run independent iterations backwards on one thread
+  --weft-profile-use=FILE       choose loops by it; the back ends c and native also form regions
+  --weft-regions=HOW            demand (default), aggressive or none
+  --weft-strict                 make Weft's own failures errors, where it would fall back on the host
+  --weft-stats=FILE             append a line of JSON counts for each source file
+  --weft-schedule=reverse       for testing: run independent iterations backwards on one thread
 
 All other options are the host's:
 
@@ -112,10 +112,15 @@ int runDropIn(const Words& words, const std::string& host) try {
   if (!command.weft.isNative && !quadPassesIn(command.weft.plugins).empty())
     throw InputError("a pass over quadruples needs --weft-backend=native");
   requireToolchain(command.weft.host[0]);
-  if (command.has("--help"))
-    std::cout << fmt::format(fmt::runtime(kHelp), host == "gcc" ? "weftcc" : host == "g++" ? "weftc++" : "weftfc", host,
-                             host == "gcc" ? "c" : host == "g++" ? "cpp" : "f90")
-              << std::flush;
+  const char* name = host == "gcc" ? "weftcc" : host == "g++" ? "weftc++" : "weftfc";
+  const char* ending = host == "gcc" ? "c" : host == "g++" ? "cpp" : "f90";
+  if (command.has("--help")) std::cout << fmt::format(kHelp, name, host, ending) << std::flush;
+  if (command.has("--version")) {
+    // Build systems read the host's lines.
+    const int status = runHost(command);
+    std::cout << name << " (Weft) " WEFT_VERSION "\n";
+    return status;
+  }
   const Words stages = command.wordsFor({Purpose::Stage});
   const Words inputs = command.wordsFor({Purpose::Input});
   const bool makesCode =

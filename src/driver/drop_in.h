@@ -4,7 +4,8 @@
 
 namespace weft {
 
-/// `weftcc`, `weftc++` and `weftfc`: does what `host` does with `words`, and returns the exit status.
+/// `weftcc`, `weftc++` and `weftfc`: does what `host` does with `words`, and returns the exit
+/// status.
 int runDropIn(const Words& words, const std::string& host);
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "driver/fortran_host.h"
+#include "driver/limits.h"
 #include "frontend/c/import.h"
 #include "frontend/fortran/import.h"
 #include "ir/queries.h"
@@ -23,7 +24,8 @@ bool changesLanguage(std::string_view flag) {
   return startsWithOneOf(flag, {"-std=", "-fpack-struct", "-fno-builtin"}) ||
          isOneOf(flag, {"-ansi", "-trigraphs", "-fshort-enums", "-fshort-wchar", "-fgnu89-inline",
                         "-fms-extensions", "-mms-bitfields", "-fopenmp", "-fopenmp-simd",
-                        "-fno-asm", "-fcommon", "-fwrapv", "-fno-exceptions", "-fno-rtti", "-fchar8_t", "-fno-char8_t", "-fno-access-control", "-fno-operator-names"});
+                        "-fno-asm", "-fcommon", "-fwrapv", "-fno-exceptions", "-fno-rtti",
+                        "-fchar8_t", "-fno-char8_t", "-fno-access-control", "-fno-operator-names"});
 }
 
 /// Front ends are loaded on demand, since mapping LLVM would slow down every link.
@@ -47,11 +49,13 @@ bool needsOriginalCode(std::string_view flag) {
                                 "-fsso-struct",    "-mlong-double",
                                 "-fopenacc",       "-traditional",
                                 "-fpreprocessed",  "-fdirectives-only",
-                                "-fsplit-stack",   "-mabi=", "-fabi-version", "-fmodules"}) ||
+                                "-fsplit-stack",   "-mabi=",
+                                "-fabi-version",   "-fmodules"}) ||
          isOneOf(flag, {"-p", "-pg", "-ftrapv", "-fsingle-precision-constant", "-ffreestanding",
                         "-fsignaling-nans", "-fnon-call-exceptions", "-nostdlib", "-nodefaultlibs",
                         "-funsigned-bitfields", "-fno-signed-bitfields", "-mgeneral-regs-only",
-                        "-mno-sse", "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-", "-fno-elide-constructors"});
+                        "-mno-sse", "-mno-sse2", "-fplan9-extensions", "-fwhole-program", "-I-",
+                        "-fno-elide-constructors"});
 }
 
 }  // namespace
@@ -83,7 +87,9 @@ Outcome Host::preprocess(const Words& flags, std::string_view text) const {
     if (matters && !isForFortran && !isForcedInclude(argument))
       command = std::move(command) + argument.words;
   }
-  return Process(command + flags + Words{"-w", "-E", isCxx() ? "-xc++" : "-xc", "-"}, text, {"LC_ALL=C"}).finish();
+  return Process(command + flags + Words{"-w", "-E", isCxx() ? "-xc++" : "-xc", "-"}, text,
+                 {"LC_ALL=C"})
+      .finish();
 }
 
 void Host::readIncludeFolders(const std::string& log) {
@@ -164,6 +170,7 @@ Machine* Host::describeMachine(Arena& arena) const {
 }
 
 Unit* Host::importFortran(FileSet* files, bool isWholeProgram, const fs::path& workplace) const {
+  checkLimits(file_);
   FortranSource source = describeFortran(file_, workplace);
   const std::string text = lowerCase(source.text);
   if (command_.has("-fopenmp") &&
@@ -181,7 +188,8 @@ Unit* Host::importFortran(FileSet* files, bool isWholeProgram, const fs::path& w
 }
 
 Unit* Host::importC(FileSet* files, bool isWholeProgram) const {
-  CSource source{file_.path, includeFlags_, ownHeaders_, macros_};
+  checkLimits(file_);
+  CSource source{file_.path, includeFlags_ + Words{defaultDialect()}, ownHeaders_, macros_};
   for (const Argument& argument : command_.arguments) {
     if (isForcedInclude(argument) || changesLanguage(argument.words[0])) {
       source.flags = std::move(source.flags) + argument.words;
@@ -204,6 +212,14 @@ Unit* Host::importC(FileSet* files, bool isWholeProgram) const {
   // The tools that show whole programs leave that to the pass `lower-cxx`.
   if (isCxx() && !isWholeProgram) lowerCxx(files);
   return unit;
+}
+
+/// Each release of each host has its own.
+std::string Host::defaultDialect() const {
+  const auto year = values_.find(isCxx() ? "__cplusplus" : "__STDC_VERSION__");
+  const long version = year == values_.end() ? 0 : std::stol(year->second);
+  if (!isCxx()) return version > 201710 ? "-std=gnu23" : "-std=gnu17";
+  return version > 202002 ? "-std=gnu++23" : version > 201703 ? "-std=gnu++20" : "-std=gnu++17";
 }
 
 bool Host::isInterposable() const {
@@ -249,6 +265,8 @@ Words Host::flagsForGeneratedCode() const {
                 Words{"-std=gnu17", "-Ulinux", "-Uunix", "-w", "-fno-gnu89-inline"};
   if (isFortran(file_.language)) flags.emplace_back("-fno-math-errno");
   if (defines("__clang__")) return flags;
+  // From 14 on, gcc rejects conversions between pointers that the user's flags may have let pass.
+  if (std::stoi(values_.at("__GNUC__")) >= 14) flags.emplace_back("-fpermissive");
   // The strict dialects turn contraction off.
   if (defines("__STRICT_ANSI__") && !isCxx() &&
       command_.last({"-ffp-contract=", "-ffast-math", "-Ofast"}).empty()) {

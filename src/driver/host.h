@@ -44,6 +44,7 @@ class Host {
   Unit* importFortran(FileSet* files, bool isWholeProgram, const fs::path& workplace) const;
   bool isCxx() const { return file_.language == "c++"; }
   bool isInterposable() const;
+  std::string defaultDialect() const;
   bool overflowWraps() const;
   bool mayReassociate() const;
 

@@ -61,7 +61,8 @@ class Gauge {
     if (rest[0] == '}' && depth_ < depthOfChain_) alternatives_ = 0;
     if (!isFortran && startsWithOneOf(rest, {"else if ", "else if("})) {
       depthOfChain_ = depth_;
-      require(++alternatives_ <= kMostAlternatives, kMostAlternatives, "uses of 'else if' in a block");
+      require(++alternatives_ <= kMostAlternatives, kMostAlternatives,
+              "uses of 'else if' in a block");
     }
   }
 
@@ -81,7 +82,8 @@ void readFortranLine(std::string_view line, bool isFixed, bool& continues, Gauge
   const bool isComment = isFixed && !line.empty() && contains(std::string_view("cC*"), line[0]);
   std::string packed = lowerCase(isComment ? "" : line.substr(0, line.find('!')));
   std::erase_if(packed, [](unsigned char c) { return std::isspace(c) != 0; });
-  const bool isContinuation = isFixed ? line.size() > 5 && line[5] != ' ' && line[0] != '\t' : continues;
+  const bool isContinuation =
+      isFixed ? line.size() > 5 && line[5] != ' ' && line[0] != '\t' : continues;
   if (!packed.empty() && !isContinuation) gauge.startStatement();
   if (!packed.empty()) continues = packed.back() == '&';
   gauge.readLine(isComment ? "" : line, true);
@@ -93,19 +95,22 @@ void readFortranLine(std::string_view line, bool isFixed, bool& continues, Gauge
 
 void checkLimits(const SourceFile& file) {
   if (fs::file_size(file.path) > kMostMegabytes << 20)
-    throw InputError({file.path}, fmt::format("Weft takes files of at most {} MiB", kMostMegabytes));
+    throw InputError({file.path},
+                     fmt::format("Weft takes files of at most {} MiB", kMostMegabytes));
   const std::string text = readFile(file.path);
   Gauge gauge(file.path);
   bool continues = false;
   for (const auto piece : std::views::split(text, '\n')) {
     const std::string_view line(piece.begin(), piece.end());
-    isFortran(file.language) ? readFortranLine(line, file.language.starts_with("f77"), continues, gauge)
-                             : gauge.readLine(line, false);
+    isFortran(file.language)
+        ? readFortranLine(line, file.language.starts_with("f77"), continues, gauge)
+        : gauge.readLine(line, false);
   }
 }
 
 void capResources() {
-  for (const auto& [resource, cap] : {std::pair(RLIMIT_DATA, kMostGigabytes << 30), {RLIMIT_CPU, 60 * kMostMinutes}}) {
+  for (const auto& [resource, cap] :
+       {std::pair(RLIMIT_DATA, kMostGigabytes << 30), {RLIMIT_CPU, 60 * kMostMinutes}}) {
     rlimit limit{};
     getrlimit(resource, &limit);
     limit.rlim_cur = std::min(limit.rlim_cur, cap);
@@ -116,9 +121,13 @@ void capResources() {
 }
 
 std::string exceededCap(int status, std::string_view errors) {
-  if (status == 128 + SIGXCPU) return fmt::format("it takes over {} minutes, or the time that is allowed", kMostMinutes);
-  const bool isOutOfMemory = errors.find("bad_alloc") != std::string::npos || errors.find("out of memory") != std::string::npos;
-  return isOutOfMemory ? fmt::format("it takes over {} GiB, or the memory that is allowed", kMostGigabytes) : "";
+  if (status == 128 + SIGXCPU)
+    return fmt::format("it takes over {} minutes, or the time that is allowed", kMostMinutes);
+  const bool isOutOfMemory = errors.find("bad_alloc") != std::string::npos ||
+                             errors.find("out of memory") != std::string::npos;
+  return isOutOfMemory
+             ? fmt::format("it takes over {} GiB, or the memory that is allowed", kMostGigabytes)
+             : "";
 }
 
 }  // namespace weft

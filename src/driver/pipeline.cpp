@@ -37,7 +37,9 @@ Unit* newUnitBeside(const Unit* unit) {
 }
 
 Spliced spliceAndReport(const Unit* unit, bool quiet, Report& report) {
-  Spliced spliced = isFortran(unit) ? spliceFortran(unit, quiet) : is<cxx::Source>(unit) ? spliceCxx(unit, quiet) : splice(unit, quiet);
+  Spliced spliced = isFortran(unit)         ? spliceFortran(unit, quiet)
+                    : is<cxx::Source>(unit) ? spliceCxx(unit, quiet)
+                                            : splice(unit, quiet);
   report.retreats.insert(report.retreats.end(), spliced.failures.begin(), spliced.failures.end());
   return spliced;
 }
@@ -66,7 +68,8 @@ void returnThroughArgument(Function* entry) {
 /// The C for kernels, with all that it needs.
 std::string printKernels(const Unit* kernels, const Unit* user) {
   const std::string code = printUnitAsC(kernels);
-  return runtimeFor(code) + complexFunctionsFor(code) + (user->hasVectorMath() ? vectorMathFor(code) : "") + code;
+  return runtimeFor(code) + complexFunctionsFor(code) +
+         (user->hasVectorMath() ? vectorMathFor(code) : "") + code;
 }
 
 /// Kernels are C, which cannot stand in the same file. So a loop that needs one stays as it is.
@@ -152,14 +155,15 @@ GeneratedFiles generateForDropIn(Unit* unit, Report& report) {
   // As long as the name that takes its place, since Fortran counts columns.
   const std::string placeholder = "weft_" + std::string(16, '@');
   Unit* kernels = newUnitBeside(unit);
-  const std::vector<Function*> entries = outlineFastVersions(
-      unit, kernels,
-      {.attributes = "__attribute__((weak, visibility(\"hidden\")))",
-       .linkage = Linkage::External,
-       .prefix = placeholder + "_nest",
-       .canStay = [&](const Stmt* stmt) {
-         if (is<cxx::Source>(unit)) return !holds<Aggregate, Call>(stmt);
-         return !isFortran(unit) || canSayInFortran(stmt); }});
+  const std::vector<Function*> entries =
+      outlineFastVersions(unit, kernels,
+                          {.attributes = "__attribute__((weak, visibility(\"hidden\")))",
+                           .linkage = Linkage::External,
+                           .prefix = placeholder + "_nest",
+                           .canStay = [&](const Stmt* stmt) {
+                             if (is<cxx::Source>(unit)) return !holds<Aggregate, Call>(stmt);
+                             return !isFortran(unit) || canSayInFortran(stmt);
+                           }});
   const Spliced spliced = spliceAndReport(unit, true, report);
   if (!spliced.isChanged) return {};
 

@@ -7,6 +7,7 @@
 
 #include "driver/fortran_host.h"
 #include "driver/host.h"
+#include "driver/limits.h"
 #include "driver/optimization.h"
 #include "driver/reports.h"
 #include "support/text.h"
@@ -58,6 +59,10 @@ class SourceCompilation {
       return std::nullopt;
     }
     const Outcome outcome = runIsolated([&] { return optimize(*host); });
+    const std::string cap = exceededCap(
+        outcome.status,
+        outcome.status == 0 && outcome.output[0] == kBroken ? outcome.output : outcome.errors);
+    if (!cap.empty()) return retreat(kRefused, cap);
     if (outcome.status != 0) {
       return retreat(kBroken, fmt::format("the optimizer crashed (status {})\n{}", outcome.status,
                                           outcome.errors));
@@ -93,6 +98,7 @@ class SourceCompilation {
   /// Runs in its own process, and leaves its results in the workplace.
   std::string optimize(const Host& host) const try {
     if (!host.objection().empty()) return kRefused + host.objection();
+    capResources();
     const std::optional<Optimized> result = optimizeSource(job_, program_, host);
     if (!result) return {kDone};
     const GeneratedFiles& files = result->files;
@@ -223,10 +229,11 @@ class SourceCompilation {
         fmt::format("-ffile-prefix-map={}={}", link, folder),
         fmt::format("-ffile-prefix-map={}={}", copy_.string(), source_.string())};
     const Words colour = isatty(STDERR_FILENO) != 0 ? Words{"-fdiagnostics-color=always"} : Words();
-    Outcome outcome = Process(options_.host + colour + redirection +
-                              command_.wordsFor({Preprocessing, Code, Diagnostics, Debugging}) +
-                              Words{"-fno-lto", stage_, "-x" + job_.source.language, copy_, "-o", user})
-                          .finish();
+    Outcome outcome =
+        Process(options_.host + colour + redirection +
+                command_.wordsFor({Preprocessing, Code, Diagnostics, Debugging}) +
+                Words{"-fno-lto", stage_, "-x" + job_.source.language, copy_, "-o", user})
+            .finish();
     outcome.errors =
         replaceAll(replaceAll(outcome.errors, link, folder), copy_.string(), source_.string());
     return outcome;

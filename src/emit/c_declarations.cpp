@@ -34,12 +34,14 @@ std::string identifierFor(std::string name) {
   std::ranges::replace_if(
       name, [](char c) { return c > 0 && c != '$' && !isIdentifierCharacter(c); }, '_');
   const bool isKeyword =
-      isOneOf(name, {"",         "asm",      "auto",    "break",  "case",   "char",     "const",
-                     "continue", "default",  "do",      "double", "else",   "enum",     "extern",
-                     "float",    "for",      "goto",    "if",     "inline", "int",      "long",
-                     "register", "restrict", "return",  "short",  "signed", "sizeof",   "static",
-                     "struct",   "switch",   "typedef", "typeof", "union",  "unsigned", "void",
-                     "volatile", "while", "this"});
+      isOneOf(name, {"",        "asm",      "auto",    "break",        "case",         "char",
+                     "const",   "continue", "default", "do",           "double",       "else",
+                     "enum",    "extern",   "float",   "for",          "goto",         "if",
+                     "inline",  "int",      "long",    "register",     "restrict",     "return",
+                     "short",   "signed",   "sizeof",  "static",       "struct",       "switch",
+                     "typedef", "typeof",   "union",   "unsigned",     "void",         "volatile",
+                     "while",   "this",     "alignas", "alignof",      "bool",         "constexpr",
+                     "false",   "nullptr",  "true",    "thread_local", "static_assert"});
   return isKeyword ? name + "_" : name;
 }
 
@@ -206,8 +208,8 @@ void CPrinter::defineRecord(const Record* record, std::set<const Record*>& done,
                      setting_ == Setting::InCxx ? " __attribute__((may_alias))" : suffixOf(record));
   if (record->packing() > 0) out += "#pragma pack(pop)\n";
   out += fmt::format("{}(sizeof({}) == {}, \"layout\");\n\n",
-                     setting_ == Setting::InCxx ? "static_assert" : "_Static_assert", recordName(record),
-                     record->bytes());
+                     setting_ == Setting::InCxx ? "static_assert" : "_Static_assert",
+                     recordName(record), record->bytes());
 }
 
 std::string CPrinter::supportingDefinitions() {

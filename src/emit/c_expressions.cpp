@@ -14,8 +14,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 enum Precedence : std::uint8_t {
   kComma,
   kAssignment,
@@ -107,7 +105,7 @@ std::string stringLiteral(const StringConstant* constant) {
   for (std::size_t at = 0; at < constant->bytes().size(); at += width) {
     std::uint32_t code = 0;
     std::memcpy(&code, &constant->bytes()[at], width);
-    text += format("\\x{:x}", code);
+    text += fmt::format("\\x{:x}", code);
   }
   return text + '"';
 }
@@ -138,7 +136,8 @@ std::string CPrinter::assigned(const Expr* expr) {
   const auto* braces = as<Aggregate>(expr);
   if (braces != nullptr && !is<Expr, Return>(expr->parent())) return aggregate(braces);
   // C++ does not narrow in braces, or drop `const` from a pointer.
-  if (setting_ == Setting::InCxx && (is<Initializer>(expr->parent()) || is<PointerType>(expr->type())))
+  if (setting_ == Setting::InCxx &&
+      (is<Initializer>(expr->parent()) || is<PointerType>(expr->type())))
     return operand(expr, kAssignment);
   return operand(bareWhenAssigned(expr), kAssignment);
 }
@@ -170,9 +169,10 @@ CPrinter::Printed CPrinter::print(const Expr* expr) {
     Type* half = integerType(expr->arena(), 64, false);
     const Integer value = exactValueOf(expr).value();
     const Integer high = floorDivide(value, Integer(1L << 32) * (1L << 32));
-    return {format("({})((unsigned __int128){} << 64 | {})", declarator(expr->type(), ""),
-                   expression(exactConstant(half, high)), expression(exactConstant(half, value))),
-            kPrefix};
+    return {
+        fmt::format("({})((unsigned __int128){} << 64 | {})", declarator(expr->type(), ""),
+                    expression(exactConstant(half, high)), expression(exactConstant(half, value))),
+        kPrefix};
   }
   if (const auto* e = as<Binary>(expr)) return binary(e);
   if (const auto* e = as<Index>(expr)) return index(e);
@@ -194,18 +194,18 @@ CPrinter::Printed CPrinter::print(const Expr* expr) {
     return {"&&" + names_.try_emplace(e->label(), e->label()->name()).first->second, kPrefix};
   }
   if (const auto* e = as<Lanes>(expr)) {
-    return {format("*({} *)&{}", unalignedVectorName(e->type()), operand(e->first(), kPrefix)),
+    return {fmt::format("*({} *)&{}", unalignedVectorName(e->type()), operand(e->first(), kPrefix)),
             kPrefix};
   }
   if (const auto* e = as<NextArgument>(expr)) {
-    return {format("__builtin_va_arg({}, {})", assigned(e->list()), declarator(e->type(), "")),
+    return {fmt::format("__builtin_va_arg({}, {})", assigned(e->list()), declarator(e->type(), "")),
             kPostfix};
   }
   if (is<Temporary, Aggregate>(expr)) {
     const Expr* value = is<Temporary>(expr) ? as<Temporary>(expr)->value() : expr;
     const std::string braces =
         is<Aggregate>(value) ? aggregate(as<Aggregate>(value)) : "{" + assigned(value) + "}";
-    return {format("({}){}", declarator(expr->type(), ""), braces), kPostfix};
+    return {fmt::format("({}){}", declarator(expr->type(), ""), braces), kPostfix};
   }
   if (const auto* e = as<BlockExpr>(expr)) {
     const std::string indentation = indentation_;
@@ -213,8 +213,8 @@ CPrinter::Printed CPrinter::print(const Expr* expr) {
     return {"(" + body.substr(indentation.size(), body.size() - indentation.size() - 1) + ")",
             kPostfix};
   }
-  throw InputError(positionOf(expr), format("Weft cannot print this as C: {}",
-                                            cast<OpaqueExpr>(expr)->description()));
+  throw InputError(positionOf(expr), fmt::format("Weft cannot print this as C: {}",
+                                                 cast<OpaqueExpr>(expr)->description()));
 }
 
 CPrinter::Printed CPrinter::constant(const IntConstant* constant) {
@@ -230,27 +230,27 @@ CPrinter::Printed CPrinter::constant(const IntConstant* constant) {
   // The most negative number has no literal.
   if (type->isSigned() && value < 0 &&
       wrapTo(type, static_cast<std::int64_t>(-static_cast<std::uint64_t>(value))) == value) {
-    digits = format("({}{} - 1)", value + 1, suffix);
+    digits = fmt::format("({}{} - 1)", value + 1, suffix);
   } else {
     digits += suffix;
   }
   if (type->bits() == 32 || type->bits() == 64)
     return {digits, digits[0] == '-' ? kPrefix : kPostfix};
-  return {format("({}){}", baseType(constant->type()), digits), kPrefix};
+  return {fmt::format("({}){}", baseType(constant->type()), digits), kPrefix};
 }
 
 CPrinter::Printed CPrinter::applied(const std::string& function,
                                     const std::vector<Expr*>& arguments) {
   std::vector<std::string> printed(arguments.size());
   std::ranges::transform(arguments, printed.begin(), [&](Expr* value) { return assigned(value); });
-  return {format("{}({})", function, join(printed, ", ")), kPostfix};
+  return {fmt::format("{}({})", function, join(printed, ", ")), kPostfix};
 }
 
 CPrinter::Printed CPrinter::binary(const Binary* binary) {
   const auto [spelling, precedence] = operatorFor(binary->op());
   if (precedence == kPostfix) {
     return applied(is<VectorType>(binary->type()) ? vectorHelper(spelling, binary->type())
-                                                  : format("weft_{}", spelling),
+                                                  : fmt::format("weft_{}", spelling),
                    binary->operands());
   }
   std::pair<const Expr*, const Expr*> sides = {binary->left(), binary->right()};
@@ -266,10 +266,10 @@ CPrinter::Printed CPrinter::binary(const Binary* binary) {
       operand(sides.first, continuesChain ? precedence : clearOperand(precedence));
   const std::string right = operand(sides.second, clearOperand(precedence));
   const std::string text =
-      format("{}{}{} {}", left, precedence == kComma ? "" : " ", spelling, right);
+      fmt::format("{}{}{} {}", left, precedence == kComma ? "" : " ", spelling, right);
   // Vector comparisons have a type of the host's choosing.
   if (!isComparison(binary->op()) || !is<VectorType>(binary->type())) return {text, precedence};
-  return {format("({})({})", vectorName(binary->type()), text), kPrefix};
+  return {fmt::format("({})({})", vectorName(binary->type()), text), kPrefix};
 }
 
 CPrinter::Printed CPrinter::unary(const Unary* unary) {
@@ -277,8 +277,8 @@ CPrinter::Printed CPrinter::unary(const Unary* unary) {
   if (unary->op() == UnaryOp::Protect)
     return applied("__builtin_assoc_barrier", {unary->operand()});
   const std::string inner = operand(bareWhenPromoted(unary->operand()), kPrefix);
-  return {format("{}{}{}", kSpellings[static_cast<int>(unary->op())], inner[0] == '-' ? " " : "",
-                 inner),
+  return {fmt::format("{}{}{}", kSpellings[static_cast<int>(unary->op())],
+                      inner[0] == '-' ? " " : "", inner),
           kPrefix};
 }
 
@@ -288,31 +288,32 @@ CPrinter::Printed CPrinter::select(const Select* select) {
   }
   const std::string condition = operand(select->condition(), kOr);
   if (select->whenTrue() == nullptr) {
-    return {format("{} ?: {}", condition, operand(select->whenFalse(), kConditional)),
+    return {fmt::format("{} ?: {}", condition, operand(select->whenFalse(), kConditional)),
             kConditional};
   }
   const auto [yes, no] = bareWhenBalanced(select->whenTrue(), select->whenFalse());
   const std::string first = operand(yes, kOr);
-  return {format("{} ? {} : {}", condition, first, operand(no, kConditional)), kConditional};
+  return {fmt::format("{} ? {} : {}", condition, first, operand(no, kConditional)), kConditional};
 }
 
 CPrinter::Printed CPrinter::conversion(const Expr* expr, const Expr* from) {
   const std::string type = declarator(expr->type(), "");
   if (is<Convert>(expr) && is<VectorType>(expr->type())) {
-    return {format("__builtin_convertvector({}, {})", assigned(from), type), kPostfix};
+    return {fmt::format("__builtin_convertvector({}, {})", assigned(from), type), kPostfix};
   }
   if (is<Reinterpret>(expr) && !is<VectorType>(expr->type()) && !is<VectorType>(from->type())) {
     if (setting_ == Setting::InCxx)
-      return {format("__builtin_bit_cast({}, {})", type, operand(from, kAssignment)), kPostfix};
-    return {
-        format("((union {{ {}; {}; }}){{{}}}).to", declarator(unqualified(from->type()), "from"),
-               declarator(expr->type(), "to"), assigned(from)),
-        kPostfix};
+      return {fmt::format("__builtin_bit_cast({}, {})", type, operand(from, kAssignment)),
+              kPostfix};
+    return {fmt::format("((union {{ {}; {}; }}){{{}}}).to",
+                        declarator(unqualified(from->type()), "from"),
+                        declarator(expr->type(), "to"), assigned(from)),
+            kPostfix};
   }
   const bool decays =
       is<ArrayType>(from->type()) && elementOf(from->type()) == elementOf(expr->type());
   if (decays) return print(from);
-  return {format("({}){}", type, operand(from, kPrefix)), kPrefix};
+  return {fmt::format("({}){}", type, operand(from, kPrefix)), kPrefix};
 }
 
 CPrinter::Printed CPrinter::index(const Index* index) {
@@ -333,7 +334,7 @@ CPrinter::Printed CPrinter::index(const Index* index) {
     const bool keepsValue =
         is<IntConstant>(subscript) ||
         (holdsAllOf(subscript->type(), bare->type()) && bitsOf(bare->type()) > 8);
-    text += format("[{}]", expression(keepsValue ? bare : subscript));
+    text += fmt::format("[{}]", expression(keepsValue ? bare : subscript));
   }
   return {text, kPostfix};
 }
@@ -362,7 +363,7 @@ CPrinter::Printed CPrinter::assignment(const Assign* assign) {
     op = update->op();
     value = update->right();
   }
-  if (op == BinaryOp::None) return {format("{} = {}", target, assigned(value)), kAssignment};
+  if (op == BinaryOp::None) return {fmt::format("{} = {}", target, assigned(value)), kAssignment};
   const std::string spelling = operatorFor(op).spelling;
   if (assign->yieldsOldValue())
     return {operand(assign->target(), kPostfix) + spelling + spelling, kPostfix};
@@ -374,7 +375,7 @@ CPrinter::Printed CPrinter::assignment(const Assign* assign) {
     const auto [left, right] = bareWhenBalanced(assign->target(), value);
     if (left == assign->target()) value = right;
   }
-  return {format("{} {}= {}", target, spelling, operand(value, kAssignment)), kAssignment};
+  return {fmt::format("{} {}= {}", target, spelling, operand(value, kAssignment)), kAssignment};
 }
 
 CPrinter::Printed CPrinter::call(const Call* call) {
@@ -389,7 +390,7 @@ CPrinter::Printed CPrinter::call(const Call* call) {
                                !direct->function()->isLibrary();
   if (direct && seen && !isBuiltin &&
       (isSeenOtherwise || (!seen->hasPrototype() && !fitsPrototype(call, declaredAs)))) {
-    callee = format("(({}){})", declarator(call->callee()->type(), ""), callee);
+    callee = fmt::format("(({}){})", declarator(call->callee()->type(), ""), callee);
   }
   const std::size_t declared = seen && seen->hasPrototype() ? seen->parameters().size() : 0;
   std::vector<std::string> arguments;
@@ -398,7 +399,7 @@ CPrinter::Printed CPrinter::call(const Call* call) {
                             ? assigned(argument)
                             : operand(bareWhenPromoted(argument), kAssignment));
   }
-  return {format("{}({})", callee, join(arguments, ", ")), kPostfix};
+  return {fmt::format("{}({})", callee, join(arguments, ", ")), kPostfix};
 }
 
 CPrinter::Printed CPrinter::intrinsic(const Intrinsic* intrinsic) {
@@ -417,8 +418,8 @@ CPrinter::Printed CPrinter::intrinsic(const Intrinsic* intrinsic) {
     case IntrinsicOp::Truncate: return applied(vectorHelper("trunc", intrinsic->type()), arguments);
     case IntrinsicOp::IsReadable: return applied("weft_is_readable", arguments);
     case IntrinsicOp::AddAtomically:
-      return {format("__atomic_fetch_add({}, {}, __ATOMIC_RELAXED)", assigned(arguments[0]),
-                     assigned(arguments[1])),
+      return {fmt::format("__atomic_fetch_add({}, {}, __ATOMIC_RELAXED)", assigned(arguments[0]),
+                          assigned(arguments[1])),
               kPostfix};
     case IntrinsicOp::MaskedLoad:
       return applied(vectorHelper("load", intrinsic->type()), arguments);
@@ -438,8 +439,8 @@ std::string CPrinter::aggregate(const Aggregate* aggregate) {
   for (const Initializer* part : aggregate->initializers()) {
     const std::int64_t position = part->position();
     const std::string designator = position == next ? ""
-                                   : record         ? format(".{} = ", fields.at(position)->name())
-                                                    : format("[{}] = ", position);
+                                   : record ? fmt::format(".{} = ", fields.at(position)->name())
+                                            : fmt::format("[{}] = ", position);
     parts.push_back(designator + assigned(part->value()));
     next = position + 1;
   }

@@ -12,8 +12,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Floating-point code depends on, and changes, state that each thread has its own copy of.
 bool usesThreadState(const For* loop) {
   return findNode(loop, [](Node* node) {
@@ -69,7 +67,7 @@ void CPrinter::emit(const Stmt* stmt) {
   } else if (const auto* counted = as<For>(stmt)) {
     emitFor(counted);
   } else if (const auto* choice = as<Switch>(stmt)) {
-    emitBraced(format("switch ({}) ", expression(choice->value())), choice->body());
+    emitBraced(fmt::format("switch ({}) ", expression(choice->value())), choice->body());
   } else if (const auto* versioned = as<Versioned>(stmt)) {
     emitVersioned(versioned);
   } else if (const auto* assembly = as<Assembly>(stmt)) {
@@ -94,24 +92,24 @@ void CPrinter::emitSimple(const Stmt* stmt) {
       throw InputError(positionOf(stmt), "a local type cannot be printed back into the source");
     }
     if (alias->name().empty()) return;
-    line(format("typedef {};", declarator(alias->type(), freshName(alias->name()))));
+    line(fmt::format("typedef {};", declarator(alias->type(), freshName(alias->name()))));
   } else if (const auto* result = as<Return>(stmt)) {
-    line(result->value() ? format("return {};", assigned(result->value())) : "return;");
+    line(result->value() ? fmt::format("return {};", assigned(result->value())) : "return;");
   } else if (const auto* choice = as<Case>(stmt)) {
     const std::string high = choice->high() ? " ... " + expression(choice->high()) : "";
-    line(choice->low() ? format("case {}{}:;", expression(choice->low()), high) : "default:;");
+    line(choice->low() ? fmt::format("case {}{}:;", expression(choice->low()), high) : "default:;");
   } else if (const auto* label = as<Label>(stmt)) {
     line(labelName(label) + ":;");
   } else if (const auto* jump = as<Goto>(stmt)) {
-    line(format("goto {};", labelName(jump->label())));
+    line(fmt::format("goto {};", labelName(jump->label())));
   } else if (const auto* computed = as<ComputedGoto>(stmt)) {
-    line(format("goto *({});", expression(computed->address())));
+    line(fmt::format("goto *({});", expression(computed->address())));
   } else if (is<Break, Continue>(stmt)) {
     line(is<Break>(stmt) ? "break;" : "continue;");
   } else {
     check(is<OpaqueStmt>(stmt), "tuned code must be outlined before it is printed");
-    throw InputError(positionOf(stmt), format("Weft cannot print this as C: {}",
-                                              as<OpaqueStmt>(stmt)->description()));
+    throw InputError(positionOf(stmt), fmt::format("Weft cannot print this as C: {}",
+                                                   as<OpaqueStmt>(stmt)->description()));
   }
 }
 
@@ -129,7 +127,7 @@ void CPrinter::emitBraced(const std::string& head, const Block* body, const std:
 }
 
 void CPrinter::emitIf(const If* branch, const std::string& before) {
-  line(format("{}if ({}) {{", before, expression(branch->condition())));
+  line(fmt::format("{}if ({}) {{", before, expression(branch->condition())));
   emitBody(branch->whenTrue());
   const std::vector<Stmt*> otherwise = branch->whenFalse()->statements();
   if (otherwise.empty()) {
@@ -157,12 +155,12 @@ void CPrinter::emitLoop(const Loop* loop) {
   }
   const std::string test = loop->condition() ? expression(loop->condition()) : "";
   if (!loop->testsFirst()) {
-    emitBraced("do ", loop->body(), format(" while ({});", test));
+    emitBraced("do ", loop->body(), fmt::format(" while ({});", test));
   } else if (first == ";" && loop->step() == nullptr && !test.empty()) {
-    emitBraced(format("while ({}) ", test), loop->body());
+    emitBraced(fmt::format("while ({}) ", test), loop->body());
   } else {
     const std::string step = loop->step() ? expression(loop->step()) : "";
-    emitBraced(format("for ({} {}; {}) ", first, test, step), loop->body());
+    emitBraced(fmt::format("for ({} {}; {}) ", first, test, step), loop->body());
   }
   if (!needsBlock) return;
   indentation_.resize(indentation_.size() - 2);
@@ -172,8 +170,8 @@ void CPrinter::emitLoop(const Loop* loop) {
 void CPrinter::emitFor(const For* loop) {
   std::string clauses;
   for (const Reduction* reduction : loop->reductions()) {
-    clauses += format(" reduction({} : {})", reductionName(reduction->op()),
-                      nameOf(reduction->variable()));
+    clauses += fmt::format(" reduction({} : {})", reductionName(reduction->op()),
+                           nameOf(reduction->variable()));
   }
   if (loop->schedule() != Schedule::Parallel) {
     emitCounting(loop, loop->schedule() == Schedule::Simd       ? "omp simd" + clauses
@@ -183,7 +181,7 @@ void CPrinter::emitFor(const For* loop) {
     return;
   }
   const std::string condition =
-      loop->work() ? format(" if(weft_use_threads({}))", assigned(loop->work())) : "";
+      loop->work() ? fmt::format(" if(weft_use_threads({}))", assigned(loop->work())) : "";
   const bool isUneven = findNote(loop, "uneven") != nullptr;
   if (!usesThreadState(loop)) {
     emitCounting(loop,
@@ -196,16 +194,17 @@ void CPrinter::emitFor(const For* loop) {
   const std::string outer = indentation_;
   line("{");
   indentation_ += "  ";
-  line(format("struct weft_environment {} = weft_capture();", caller));
+  line(fmt::format("struct weft_environment {} = weft_capture();", caller));
   directive("omp parallel" + condition);
   line("{");
   indentation_ += "  ";
-  line(format("struct weft_environment {} = weft_enter(&{});", own, caller));
-  emitCounting(loop, format("omp for schedule({}){}", isUneven ? "dynamic" : "static", clauses));
-  line(format("weft_leave(&{}, &{}, weft_rank());", caller, own));
+  line(fmt::format("struct weft_environment {} = weft_enter(&{});", own, caller));
+  emitCounting(loop,
+               fmt::format("omp for schedule({}){}", isUneven ? "dynamic" : "static", clauses));
+  line(fmt::format("weft_leave(&{}, &{}, weft_rank());", caller, own));
   indentation_ = outer + "  ";
   line("}");
-  line(format("weft_resume(&{});", caller));
+  line(fmt::format("weft_resume(&{});", caller));
   indentation_ = outer;
   line("}");
 }
@@ -219,15 +218,16 @@ void CPrinter::emitCounting(const For* loop, const std::string& pragma) {
     upper = "(" + upper + ")";
   }
   const std::string index = declare(loop->index(), loop->index()->name());
-  std::string start = format("long {} = {}", index, lower);
+  std::string start = fmt::format("long {} = {}", index, lower);
   // C evaluates the bound each time round. OpenMP does not.
   if (!pragma.starts_with("omp") && holds<Index, Member, Call>(loop->upper())) {
     const std::string end = freshName(index + "_end");
-    start += format(", {} = {}", end, std::exchange(upper, end));
+    start += fmt::format(", {} = {}", end, std::exchange(upper, end));
   }
   if (!pragma.empty()) directive(pragma);
-  const std::string step = loop->step() == 1 ? "++" : format(" += {}", loop->step());
-  emitBraced(format("for ({}; {} < {}; {}{}) ", start, index, upper, index, step), loop->body());
+  const std::string step = loop->step() == 1 ? "++" : fmt::format(" += {}", loop->step());
+  emitBraced(fmt::format("for ({}; {} < {}; {}{}) ", start, index, upper, index, step),
+             loop->body());
 }
 
 void CPrinter::emitVersioned(const Versioned* versioned) {
@@ -243,9 +243,9 @@ void CPrinter::emitVersioned(const Versioned* versioned) {
     out_ += " else {\n";
   } else {
     const std::string done = freshName("weft_done");
-    line(format("int {} = 0;", done));
+    line(fmt::format("int {} = 0;", done));
     emitAttempt(steps, done);
-    line(format("if (!{}) {{", done));
+    line(fmt::format("if (!{}) {{", done));
   }
   if (setting_ == Setting::InUserText) {
     out_ += kOriginal;
@@ -268,9 +268,9 @@ void CPrinter::emitAttempt(std::span<Stmt* const> steps, const std::string& done
   for (; !steps.empty() && is<Require>(steps[0]); steps = steps.subspan(1)) {
     const Expr* condition = as<Require>(steps[0])->condition();
     const bool isLoose = is<Select>(condition) || asBinary(condition, BinaryOp::Or);
-    conditions.push_back(format(fmt::runtime(isLoose ? "({})" : "{}"), expression(condition)));
+    conditions.push_back(fmt::format(fmt::runtime(isLoose ? "({})" : "{}"), expression(condition)));
   }
-  line(format("if ({}) {{", join(conditions, " &&\n    " + indentation_)));
+  line(fmt::format("if ({}) {{", join(conditions, " &&\n    " + indentation_)));
   indentation_ += "  ";
   emitAttempt(steps, doneFlag);
   indentation_.resize(indentation_.size() - 2);
@@ -282,17 +282,17 @@ void CPrinter::emitAssembly(const Assembly* assembly) {
     std::vector<std::string> printed;
     for (const AssemblyOperand* operand : list) {
       const std::string name = operand->name().empty() ? "" : "[" + operand->name() + "] ";
-      printed.push_back(
-          format("{}{}({})", name, quote(operand->constraint()), expression(operand->value())));
+      printed.push_back(fmt::format("{}{}({})", name, quote(operand->constraint()),
+                                    expression(operand->value())));
     }
     return join(printed, ", ");
   };
   std::vector<std::string> clobbers = split(assembly->clobbers(), ' ');
   std::ranges::transform(clobbers, clobbers.begin(), quote);
-  const std::string rest = format(" : {} : {} : {}", operands(assembly->outputs()),
-                                  operands(assembly->inputs()), join(clobbers, ", "));
-  line(format("__asm__ __volatile__({}{});", quote(assembly->code()),
-              assembly->isBasic() ? "" : rest));
+  const std::string rest = fmt::format(" : {} : {} : {}", operands(assembly->outputs()),
+                                       operands(assembly->inputs()), join(clobbers, ", "));
+  line(fmt::format("__asm__ __volatile__({}{});", quote(assembly->code()),
+                   assembly->isBasic() ? "" : rest));
 }
 
 }  // namespace weft

@@ -8,8 +8,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// The x86 instruction for an operation where compilers make a poor job of the plain loop.
 struct Shortcut {
   std::string condition;
@@ -20,36 +18,36 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
   const bool isReal = is<FloatType>(type->element());
   const char kind = bitsOf(type->element()) == 64 ? 'd' : 's';
   const std::string condition =
-      format("defined {} && !defined __clang__", bytes == 64   ? "__AVX512DQ__"
-                                                 : bytes == 32 ? "__AVX__"
-                                                               : "__SSE2__");
+      fmt::format("defined {} && !defined __clang__", bytes == 64   ? "__AVX512DQ__"
+                                                      : bytes == 32 ? "__AVX__"
+                                                                    : "__SSE2__");
   const char* width = bytes == 64 ? "512" : bytes == 32 ? "256" : "";
   if (bytes < 16 || bytes > 64 || bitsOf(type->element()) < 32) return {};
   if (isReal && isOneOf(operation, {"min", "max", "sqrt"})) {
-    return {condition, format("return __builtin_ia32_{}p{}{}{}({}{});", operation, kind, width,
-                              bytes == 64 ? "_mask" : "", operation == "sqrt" ? "a" : "a, b",
-                              bytes == 64 ? ", a, -1, 4" : "")};
+    return {condition, fmt::format("return __builtin_ia32_{}p{}{}{}({}{});", operation, kind, width,
+                                   bytes == 64 ? "_mask" : "", operation == "sqrt" ? "a" : "a, b",
+                                   bytes == 64 ? ", a, -1, 4" : "")};
   }
   if (isOneOf(operation, {"floor", "ceil", "trunc"})) {
     const int mode = operation == "floor" ? 9 : operation == "ceil" ? 10 : 11;
     if (bytes == 64)
       return {condition,
-              format("return __builtin_ia32_rndscalep{}_mask(a, {}, a, -1, 4);", kind, mode)};
+              fmt::format("return __builtin_ia32_rndscalep{}_mask(a, {}, a, -1, 4);", kind, mode)};
     return {"defined __AVX__ && !defined __clang__",
-            format("return __builtin_ia32_roundp{}{}(a, {});", kind, width, mode)};
+            fmt::format("return __builtin_ia32_roundp{}{}(a, {});", kind, width, mode)};
   }
   const auto seenAs = [&](const char* lane, char name) {
-    return format("({} __attribute__((vector_size({})))){}", lane, bytes, name);
+    return fmt::format("({} __attribute__((vector_size({})))){}", lane, bytes, name);
   };
   const char* real = kind == 'd' ? "double" : "float";
   const std::string mask = seenAs(kind == 'd' ? "long long" : "int", 'm');
   const std::string value = seenAs(real, 'a');
   const std::string bits =
-      format("__builtin_ia32_cvt{}2mask512({})", kind == 'd' ? 'q' : 'd', mask);
+      fmt::format("__builtin_ia32_cvt{}2mask512({})", kind == 'd' ? 'q' : 'd', mask);
   if (operation == "gather" && type->lanes() >= 4) {
     return {
         bytes == 64 ? condition : "defined __AVX2__ && !defined __clang__",
-        format(
+        fmt::format(
             "return (__typeof__(a))__builtin_ia32_gathersiv{}{}f({}, (const void *)p, at, {}, {});",
             type->lanes(), kind, value, bytes == 64 ? bits : seenAs(real, 'm'),
             bytes / type->lanes())};
@@ -59,16 +57,16 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
     const char* result = loads ? "return (__typeof__(a))" : "";
     if (bytes < 64)
       return {"defined __AVX__ && !defined __clang__",
-              format("{}__builtin_ia32_mask{}p{}{}((void *)p, {}{});", result, operation, kind,
-                     width, mask, loads ? "" : ", " + value)};
-    return {condition, format("{}__builtin_ia32_{}up{}512_mask((void *)p, {}, {});", result,
-                              operation, kind, value, bits)};
+              fmt::format("{}__builtin_ia32_mask{}p{}{}((void *)p, {}{});", result, operation, kind,
+                          width, mask, loads ? "" : ", " + value)};
+    return {condition, fmt::format("{}__builtin_ia32_{}up{}512_mask((void *)p, {}, {});", result,
+                                   operation, kind, value, bits)};
   }
   if (operation != "any") return {};
   const char* lane = bytes == 64 ? "int" : "float";
   return {condition,
-          format("return __builtin_ia32_{}{}(({} __attribute__((vector_size({}))))a) != 0;",
-                 bytes == 64 ? "cvtd2mask" : "movmskps", width, lane, bytes)};
+          fmt::format("return __builtin_ia32_{}{}(({} __attribute__((vector_size({}))))a) != 0;",
+                      bytes == 64 ? "cvtd2mask" : "movmskps", width, lane, bytes)};
 }
 
 }  // namespace
@@ -76,10 +74,10 @@ Shortcut shortcutFor(std::string_view operation, const VectorType* type, std::in
 std::string CPrinter::vectorName(Type* vector) {
   const std::string element = baseType(elementOf(vector));
   std::string name =
-      format("weft_{}_x{}", replaceAll(element, " ", "_"), cast<VectorType>(vector)->lanes());
+      fmt::format("weft_{}_x{}", replaceAll(element, " ", "_"), cast<VectorType>(vector)->lanes());
   if (vectorNames_.insert(name).second) {
-    vectorDefinitions_ += format("typedef {} {} __attribute__((vector_size({})));\n", element, name,
-                                 bytesOf(vector).value_or(0));
+    vectorDefinitions_ += fmt::format("typedef {} {} __attribute__((vector_size({})));\n", element,
+                                      name, bytesOf(vector).value_or(0));
   }
   return name;
 }
@@ -88,60 +86,63 @@ std::string CPrinter::unalignedVectorName(Type* vector) {
   const std::string aligned = vectorName(vector);
   std::string name = aligned + "_unaligned";
   if (vectorNames_.insert(name).second) {
-    vectorDefinitions_ += format("typedef {} {} __attribute__((aligned(1)));\n", aligned, name);
+    vectorDefinitions_ +=
+        fmt::format("typedef {} {} __attribute__((aligned(1)));\n", aligned, name);
   }
   return name;
 }
 
 std::string CPrinter::vectorHelper(std::string_view operation, Type* vector) {
   const std::string type = vectorName(vector);
-  std::string name = format("{}_{}", type, operation);
+  std::string name = fmt::format("{}_{}", type, operation);
   if (!vectorNames_.insert(name).second) return name;
 
   const std::int64_t lanes = cast<VectorType>(vector)->lanes();
-  const std::string eachLane = format("for (int l = 0; l < {}; l++)", lanes);
+  const std::string eachLane = fmt::format("for (int l = 0; l < {}; l++)", lanes);
   std::string result = type;
   std::string parameters = type + " a";
   std::string body;
   if (operation == "splat") {
     parameters = baseType(elementOf(vector)) + " a";
-    body = format("return ({}){{{}}};", type, join(std::vector<std::string>(lanes, "a"), ", "));
+    body =
+        fmt::format("return ({}){{{}}};", type, join(std::vector<std::string>(lanes, "a"), ", "));
   } else if (operation == "select") {
     const std::string mask = vectorName(maskFor(vector));
-    parameters = format("{0} m, {1} a, {1} b", mask, type);
-    body = format("return ({1})((m & ({0})a) | (~m & ({0})b));", mask, type);
+    parameters = fmt::format("{0} m, {1} a, {1} b", mask, type);
+    body = fmt::format("return ({1})((m & ({0})a) | (~m & ({0})b));", mask, type);
   } else if (operation == "load") {
-    parameters = format("const {} *p, {} m, {} a", baseType(elementOf(vector)),
-                        vectorName(maskFor(vector)), type);
-    body = format("{} if (m[l]) a[l] = p[l]; return a;", eachLane);
+    parameters = fmt::format("const {} *p, {} m, {} a", baseType(elementOf(vector)),
+                             vectorName(maskFor(vector)), type);
+    body = fmt::format("{} if (m[l]) a[l] = p[l]; return a;", eachLane);
   } else if (operation == "gather") {
     const std::string positions = vectorName(vectorOf(intType(vector->arena()), lanes));
-    parameters = format("const {} *p, {} at, {} m, {} a", baseType(elementOf(vector)), positions,
-                        vectorName(maskFor(vector)), type);
-    body = format("{} if (m[l]) a[l] = p[at[l]]; return a;", eachLane);
+    parameters = fmt::format("const {} *p, {} at, {} m, {} a", baseType(elementOf(vector)),
+                             positions, vectorName(maskFor(vector)), type);
+    body = fmt::format("{} if (m[l]) a[l] = p[at[l]]; return a;", eachLane);
   } else if (operation == "store") {
     result = "void";
-    parameters =
-        format("{} *p, {} m, {} a", baseType(elementOf(vector)), vectorName(maskFor(vector)), type);
-    body = format("{} if (m[l]) p[l] = a[l];", eachLane);
+    parameters = fmt::format("{} *p, {} m, {} a", baseType(elementOf(vector)),
+                             vectorName(maskFor(vector)), type);
+    body = fmt::format("{} if (m[l]) p[l] = a[l];", eachLane);
   } else if (operation == "any") {
     result = "int";
-    body = format("long any = 0; {} any |= a[l]; return any != 0;", eachLane);
+    body = fmt::format("long any = 0; {} any |= a[l]; return any != 0;", eachLane);
   } else if (isOneOf(operation, {"sqrt", "floor", "ceil", "trunc"})) {
-    body = format("{} a[l] = __builtin_{}{}(a[l]); return a;", eachLane, operation,
-                  bitsOf(elementOf(vector)) == 32 ? "f" : "");
+    body = fmt::format("{} a[l] = __builtin_{}{}(a[l]); return a;", eachLane, operation,
+                       bitsOf(elementOf(vector)) == 32 ? "f" : "");
   } else {
-    parameters += format(", {} b", type);
-    body = format("{} r; {} r[l] = a[l] {} b[l] ? a[l] : b[l]; return r;", type, eachLane,
-                  operation == "min" ? '<' : '>');
+    parameters += fmt::format(", {} b", type);
+    body = fmt::format("{} r; {} r[l] = a[l] {} b[l] ? a[l] : b[l]; return r;", type, eachLane,
+                       operation == "min" ? '<' : '>');
   }
   const Shortcut shortcut =
       shortcutFor(operation, cast<VectorType>(vector), bytesOf(vector).value_or(0));
   if (!shortcut.body.empty()) {
-    body = format("\n#if {}\n  {}\n#else\n  {}\n#endif\n", shortcut.condition, shortcut.body, body);
+    body = fmt::format("\n#if {}\n  {}\n#else\n  {}\n#endif\n", shortcut.condition, shortcut.body,
+                       body);
   }
   vectorDefinitions_ +=
-      format("static inline {} {}({}) {{ {} }}\n", result, name, parameters, body);
+      fmt::format("static inline {} {}({}) {{ {} }}\n", result, name, parameters, body);
   return name;
 }
 

@@ -15,8 +15,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// A piece of the source file, or of a header. The instantiations of a template share theirs.
 struct Span {
   const cxx::Header* header;
@@ -25,7 +23,8 @@ struct Span {
 
   /// Not by address, so that the output is the same from run to run.
   auto key() const {
-    return std::tuple(header ? header->path() : "", header ? header->begin() : 0, begin, end, header);
+    return std::tuple(header ? header->path() : "", header ? header->begin() : 0, begin, end,
+                      header);
   }
   bool operator<(const Span& other) const { return key() < other.key(); }
 };
@@ -59,15 +58,14 @@ class CxxSplicer {
         wrappings_, [](const Wrapping& wrapping) { return wrapping.span.header != nullptr; });
     result_.text = edited(nullptr);
     if (!definitions_.empty()) {
-      result_.text += "\n" + shielded("namespace {\n" +
-                                      join({definitions_.begin(), definitions_.end()}, "\n") +
-                                      "\n}\n");
+      result_.text +=
+          "\n" + shielded("namespace {\n" + join({definitions_.begin(), definitions_.end()}, "\n") +
+                          "\n}\n");
     }
     const std::string types = printer_.supportingDefinitions();
     const bool needsGuards =
         !marks_.empty() || result_.additions.find("weft_box<") != std::string::npos ||
-        result_.additions.find("weft_as<") != std::string::npos ||
-        !definitions_.empty();
+        result_.additions.find("weft_as<") != std::string::npos || !definitions_.empty();
     result_.declarations = std::string(needsGuards ? guardsForCxx() : "") +
                            (types.empty() ? "" : "namespace {\n" + types + "}\n") +
                            complexFunctionsFor(result_.additions);
@@ -99,7 +97,7 @@ class CxxSplicer {
     const std::string& text = textOf(span.header);
     const auto line =
         loop->source().line + std::count(text.begin() + span.begin, text.begin() + offset, '\n');
-    return format("#line {}\n{}", line, blanksBefore(span.header, offset));
+    return fmt::format("#line {}\n{}", line, blanksBefore(span.header, offset));
   }
 
   std::string blanksBefore(const cxx::Header* header, unsigned offset) const {
@@ -131,23 +129,23 @@ class CxxSplicer {
     const std::string name = qualified ? qualified->name() : variable->name();
     const std::string type = printer_.declarator(variable->type(), "");
     if (annotationOf<cxx::Reference>(variable))
-      return name == "this" ? format("(({})this)", type)
-                            : format("(({})__builtin_addressof({}))", type, name);
+      return name == "this" ? fmt::format("(({})this)", type)
+                            : fmt::format("(({})__builtin_addressof({}))", type, name);
     const bool isGeneric = !siteOf(versioned)->condition().empty();
     if (annotationOf<cxx::PlainNumber>(variable))
-      return isGeneric ? format("weft_as<{}>({})", type, name) : name;
+      return isGeneric ? fmt::format("weft_as<{}>({})", type, name) : name;
     const bool isOnlyRead = !findNode(versioned->fast(), [&](Node* use) {
       return variableOf(use) == variable && roleOf(as<Expr>(use)) != Role::Read;
     });
     if (!isGeneric && isOnlyRead && isScalar(variable->type()))
-      return format("(({}){})", type, name);
-    return format("((weft_box<{}> *)__builtin_addressof({}))->value", type, name);
+      return fmt::format("(({}){})", type, name);
+    return fmt::format("((weft_box<{}> *)__builtin_addressof({}))->value", type, name);
   }
 
   void guard(const Span& span, const std::vector<const Versioned*>& versions) {
     const std::string blanks = blanksBefore(span.header, span.begin);
-    const std::string done = format("weft_done{}", wrappings_.size() + 1);
-    std::string code = format("{}int {} = 0;\n", blanks, done);
+    const std::string done = fmt::format("weft_done{}", wrappings_.size() + 1);
+    std::string code = fmt::format("{}int {} = 0;\n", blanks, done);
     for (const Versioned* versioned : versions) {
       const cxx::Site* site = siteOf(versioned);
       provideFor(site);
@@ -155,20 +153,21 @@ class CxxSplicer {
       if (site->isLambda()) tests.emplace_back("!__builtin_is_constant_evaluated()");
       if (!site->condition().empty()) tests.push_back(site->condition());
       for (const auto* use : collect<cxx::UsesClosure>(versioned->fast()))
-        tests.push_back(format("weft_knows_layout({})", provideFor(use->closure())->number()));
+        tests.push_back(fmt::format("weft_knows_layout({})", provideFor(use->closure())->number()));
       for (const Variable* variable : freeVariables(versioned->fast()))
         printer_.bind(variable, nameOf(variable, versioned));
-      if (!site->instance().empty()) code += format("{}// With {}:\n", blanks, site->instance());
-      code += format("{0}{1}{{\n{2}{0}}}\n", blanks,
-                     tests.empty() ? "" : "if (" + join(tests, " && ") + ") ",
-                     printer_.attempt(versioned, done, blanks + "  "));
+      if (!site->instance().empty())
+        code += fmt::format("{}// With {}:\n", blanks, site->instance());
+      code += fmt::format("{0}{1}{{\n{2}{0}}}\n", blanks,
+                          tests.empty() ? "" : "if (" + join(tests, " && ") + ") ",
+                          printer_.attempt(versioned, done, blanks + "  "));
     }
     result_.additions += code;
     const Stmt* loop = versions[0]->original()->statements()[0];
     if (!siteOf(versions[0])->capturesImplicitly()) {
       wrappings_.push_back({span,
-                            format("{{\n{}{}if (!{}) {{\n{}", shielded(code), blanks, done,
-                                   resuming(span, loop, span.begin)),
+                            fmt::format("{{\n{}{}if (!{}) {{\n{}", shielded(code), blanks, done,
+                                        resuming(span, loop, span.begin)),
                             " } }"});
       return;
     }
@@ -176,10 +175,10 @@ class CxxSplicer {
     const std::string turn = replaceAll(done, "done", "turn");
     wrappings_.push_back(
         {span,
-         format("{{ for (int {0} = 0; {0} < 2; ++{0}) {{ if ({0} == 1) {{\n{1}", turn,
-                resuming(span, loop, span.begin)),
-         format(" }} else {{\n{}{}if ({}) break;\n{}}} }} }}", shielded(code), blanks, done,
-                resuming(span, loop, span.end))});
+         fmt::format("{{ for (int {0} = 0; {0} < 2; ++{0}) {{ if ({0} == 1) {{\n{1}", turn,
+                     resuming(span, loop, span.begin)),
+         fmt::format(" }} else {{\n{}{}if ({}) break;\n{}}} }} }}", shielded(code), blanks, done,
+                     resuming(span, loop, span.end))});
   }
 
   void mark(const Span& span, const std::vector<const cxx::Closure*>& closures) {
@@ -187,10 +186,12 @@ class CxxSplicer {
     for (const cxx::Closure* closure : closures) {
       const std::string& condition = closure->site()->condition();
       if (closure->captures() != closures[0]->captures()) continue;
-      number = condition.empty() ? std::to_string(closure->number())
-                                 : format("{} ? {} : {}", condition, closure->number(), number);
+      number = condition.empty()
+                   ? std::to_string(closure->number())
+                   : fmt::format("{} ? {} : {}", condition, closure->number(), number);
     }
-    wrappings_.push_back({span, format("weft_mark({}, ", number), closures[0]->captures() + ")"});
+    wrappings_.push_back(
+        {span, fmt::format("weft_mark({}, ", number), closures[0]->captures() + ")"});
   }
 
   std::string edited(const cxx::Header* header) const {
@@ -225,7 +226,8 @@ class CxxSplicer {
       const std::string tight = replaceAll(replaceAll(std::string(line), " ", ""), "\t", "");
       text += std::string(tight.starts_with("#pragmaonce") ? "" : line) + "\n";
     }
-    return format("\n#line 1 {}\n{}\n#line {}\n", quote(header->path()), text, header->resumption());
+    return fmt::format("\n#line 1 {}\n{}\n#line {}\n", quote(header->path()), text,
+                       header->resumption());
   }
 
   const cxx::Source* unit_;

@@ -13,7 +13,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
 using enum BinaryOp;
 
 enum Precedence : std::uint8_t {
@@ -39,7 +38,7 @@ int kindOf(const Type* type) { return static_cast<int>(bitsOf(type) / 8); }
 
 void FortranPrinter::refuse(const Node* node) {
   throw InputError(positionOf(node),
-                   format("Fortran has no plain way to say this ({})", node->kind().name));
+                   fmt::format("Fortran has no plain way to say this ({})", node->kind().name));
 }
 
 std::string FortranPrinter::nameOf(const Variable* variable) {
@@ -52,20 +51,20 @@ std::string FortranPrinter::nameOf(const Variable* variable) {
 
 std::string FortranPrinter::intrinsic(const std::string& name, const Lines& arguments) {
   intrinsics_.insert(name);
-  return format("{}({})", name, join(arguments, ", "));
+  return fmt::format("{}({})", name, join(arguments, ", "));
 }
 
 std::string FortranPrinter::typeOf(const Type* type) {
   if (is<PointerType>(type)) return "integer(8)";
-  if (is<FloatType>(type)) return format("real({})", kindOf(type));
+  if (is<FloatType>(type)) return fmt::format("real({})", kindOf(type));
   if (isSignedInteger(type))
-    return format("{}({})", isLogical(type) ? "logical" : "integer", kindOf(type));
+    return fmt::format("{}({})", isLogical(type) ? "logical" : "integer", kindOf(type));
   const auto* record = as<RecordType>(type);
   if (record == nullptr) refuse(type);
   const std::string& name = record->record()->name();
-  if (isOneOf(name, {"complex4", "complex8"})) return format("complex({})", name.back());
+  if (isOneOf(name, {"complex4", "complex8"})) return fmt::format("complex({})", name.back());
   if (fast_ != nullptr) refuse(type);
-  return format("type({})", name);
+  return fmt::format("type({})", name);
 }
 
 std::string FortranPrinter::operand(const Expr* expr, int precedence) {
@@ -106,16 +105,16 @@ FortranPrinter::Printed FortranPrinter::print(const Expr* expr) {
   if (const auto value = constantOf(expr)) {
     // The most negative number has no literal.
     if (*value < 0 && *value == wrapTo(type, std::int64_t{1} << (bitsOf(type) - 1)))
-      return {format("{}_{} - 1", *value + 1, kindOf(type)), kSum};
+      return {fmt::format("{}_{} - 1", *value + 1, kindOf(type)), kSum};
     // Beside a variable, a plain literal takes that one's kind.
     const auto* sum = as<Binary>(expr->parent());
     const bool isBare = kindOf(type) == 4 || (std::abs(*value) <= INT32_MAX && sum &&
                                               (sum->op() <= Divide || isComparison(sum->op())));
-    return {isBare ? std::to_string(*value) : format("{}_{}", *value, kindOf(type)),
+    return {isBare ? std::to_string(*value) : fmt::format("{}_{}", *value, kindOf(type)),
             *value < 0 ? kSum : kPrimary};
   }
   if (const auto* constant = as<FloatConstant>(expr); constant && constant->literal() != "1e99999")
-    return {format("{}_{}", constant->literal(), kindOf(type)), kPrimary};
+    return {fmt::format("{}_{}", constant->literal(), kindOf(type)), kPrimary};
   if (const auto* e = as<Binary>(expr)) return binary(e);
   if (const auto* e = as<Convert>(expr)) return conversion(e);
   if (const auto* e = as<Index>(expr)) return {element(e), kPrimary};
@@ -154,7 +153,7 @@ FortranPrinter::Printed FortranPrinter::binary(const Binary* binary) {
     const int leftNeeds = precedence == kRelation ? kSum : precedence;
     const int rightNeeds = precedence == kRelation ? kSum : precedence + 1;
     return Printed{
-        format("{} {} {}", operand(left, leftNeeds), spelling, operand(right, rightNeeds)),
+        fmt::format("{} {} {}", operand(left, leftNeeds), spelling, operand(right, rightNeeds)),
         precedence};
   };
   const auto applied = [&](const char* name) {
@@ -184,8 +183,8 @@ FortranPrinter::Printed FortranPrinter::binary(const Binary* binary) {
     case And: return infix(".and.", kAnd);
     case Or: return infix(".or.", kOr);
     case FloorDivide:
-      return {format("({} - {}) / {}", operand(left, kSum), applied("modulo").text,
-                     operand(right, kPrimary)),
+      return {fmt::format("({} - {}) / {}", operand(left, kSum), applied("modulo").text,
+                          operand(right, kPrimary)),
               kProduct};
     default: refuse(binary);
   }
@@ -228,7 +227,7 @@ std::string FortranPrinter::element(const Index* index) {
         valueFor(subscript->type(), subscript) +
         (isWhole ? "" : " + " + intrinsic("lbound", {name, std::to_string(at + 1)})));
   }
-  return format("{}({})", name, join(subscripts, ", "));
+  return fmt::format("{}({})", name, join(subscripts, ", "));
 }
 
 /// A pointer as an integer.
@@ -243,7 +242,7 @@ std::string FortranPrinter::address(const Expr* pointer) {
   Lines first;
   for (std::size_t at = split(variable->lowerBounds(), ' ').size(); at > 0; --at)
     first.insert(first.begin(), intrinsic("lbound", {name, std::to_string(at)}));
-  if (!first.empty()) return intrinsic("loc", {format("{}({})", name, join(first, ", "))});
+  if (!first.empty()) return intrinsic("loc", {fmt::format("{}({})", name, join(first, ", "))});
   return place == pointer && variable->isHidden() && !aliases_.contains(variable) &&
                  is<PointerType>(variable->type())
              ? name
@@ -262,12 +261,12 @@ std::string FortranPrinter::call(const Call* call) {
     if (!math && (!is<AddressOf>(argument) || !isScalar(elementOf(argument->type())))) refuse(call);
     arguments.push_back(expression(math ? argument : as<AddressOf>(argument)->place()));
   }
-  if (!math) return format("{}({})", callee->name(), join(arguments, ", "));
+  if (!math) return fmt::format("{}({})", callee->name(), join(arguments, ", "));
   const std::string& name = math->name;
   const std::string kind = std::to_string(kindOf(call->type()));
   if (name == "pow" || name == "powi")
-    return format("({}**{})", operand(call->arguments()[0], kPrimary),
-                  operand(call->arguments()[1], kPrimary));
+    return fmt::format("({}**{})", operand(call->arguments()[0], kPrimary),
+                       operand(call->arguments()[1], kPrimary));
   if (name == "lround") return intrinsic("nint", {arguments[0], kind});
   if (name == "floor" || name == "ceil")
     return intrinsic("real",

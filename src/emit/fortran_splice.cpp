@@ -13,8 +13,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 class FortranSplicer {
  public:
   FortranSplicer(const Unit* unit, bool keepsLineNumbers)
@@ -169,7 +167,8 @@ class FortranSplicer {
 }  // namespace
 
 std::string lineMarker(std::int64_t line, const std::string& file) {
-  return format("# {} \"{}\"\n", line, replaceAll(replaceAll(file, "\\", "\\\\"), "\"", "\\\""));
+  return fmt::format("# {} \"{}\"\n", line,
+                     replaceAll(replaceAll(file, "\\", "\\\\"), "\"", "\\\""));
 }
 
 Spliced spliceFortran(const Unit* unit, bool keepsLineNumbers) {

@@ -16,8 +16,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Starts a line that `layOut` is to leave as it is, and the comment at the end of another.
 constexpr char kVerbatim = '\x02';
 
@@ -73,7 +71,7 @@ std::string layOut(const Lines& lines, Language form, std::size_t margin) {
       next = isFixed ? "!$omp&" : std::string(depth, ' ') + "!$omp&";
       rest.erase(0, 6);
     } else if (std::isdigit(static_cast<unsigned char>(rest[0])) != 0) {
-      start = format("{:<6}", rest.substr(0, rest.find(' ')));
+      start = fmt::format("{:<6}", rest.substr(0, rest.find(' ')));
       rest.erase(0, rest.find(' ') + 1);
     }
     start.resize(std::max(start.size(), depth + (isFixed ? 6 : 0)), ' ');
@@ -117,7 +115,7 @@ std::string FortranPrinter::declaration(const Variable* variable) {
     const std::string stem = replaceAll(name.substr(0, 50), "%", "_");
     name = stem;
     for (int number = 2; isContested(name) || !taken_.insert(name).second; ++number)
-      name = format("{}_{}", stem, number);
+      name = fmt::format("{}_{}", stem, number);
     names_[variable] = name;
   }
   Lines lowers = split(variable->lowerBounds(), ' ');
@@ -137,8 +135,8 @@ std::string FortranPrinter::declaration(const Variable* variable) {
                   (lower == "1" ? "" : lower + ":") + (row ? valueFor(last->type(), last) : "*"));
   }
   const bool isTarget = fast_ && Escapes(fast_).hasAddressTaken(variable);
-  return format("{}{} :: {}{}", typeOf(type), isTarget ? ", target" : "", name,
-                bounds.empty() ? "" : "(" + join(bounds, ", ") + ")");
+  return fmt::format("{}{} :: {}{}", typeOf(type), isTarget ? ", target" : "", name,
+                     bounds.empty() ? "" : "(" + join(bounds, ", ") + ")");
 }
 
 /// Declarations go to the top of a BLOCK, as far as their types allow.
@@ -187,7 +185,7 @@ void FortranPrinter::emitSteps(std::span<Stmt* const> statements) {
     conditions.push_back(operand(as<Require>(statements[0])->condition(), 2));
   if (conditions.empty()) refuse(condition);
   nested(
-      format("if ({}) then", join(conditions, " .and. ")), [&] { emitSteps(statements); },
+      fmt::format("if ({}) then", join(conditions, " .and. ")), [&] { emitSteps(statements); },
       "end if");
 }
 
@@ -198,8 +196,8 @@ void FortranPrinter::emitKernelCall(const Call* call, std::span<Stmt* const> res
   Lines types;
   Lines arguments;
   for (const Expr* argument : call->arguments()) {
-    dummies.push_back(format("a{}", dummies.size() + 1));
-    types.push_back(format("{}, value :: {}", typeOf(argument->type()), dummies.back()));
+    dummies.push_back(fmt::format("a{}", dummies.size() + 1));
+    types.push_back(fmt::format("{}, value :: {}", typeOf(argument->type()), dummies.back()));
     arguments.push_back(isLogical(argument->type()) ? truth(argument).text : number(argument).text);
   }
   dummies.emplace_back("done");
@@ -211,8 +209,8 @@ void FortranPrinter::emitKernelCall(const Call* call, std::span<Stmt* const> res
             "interface",
             [&] {
               nested(
-                  format("pure subroutine weft_nest({}) bind(c, name='{}')", join(dummies, ", "),
-                         calleeOf(call)->name()),
+                  fmt::format("pure subroutine weft_nest({}) bind(c, name='{}')",
+                              join(dummies, ", "), calleeOf(call)->name()),
                   [&] {
                     for (const std::string& text : types) line(text);
                     line("integer(4), intent(out) :: done");
@@ -221,7 +219,7 @@ void FortranPrinter::emitKernelCall(const Call* call, std::span<Stmt* const> res
             },
             "end interface");
         line("integer(4) :: weft_done");
-        line(format("call weft_nest({})", join(arguments, ", ")));
+        line(fmt::format("call weft_nest({})", join(arguments, ", ")));
         nested("if (weft_done /= 0) then", [&] { emitSteps(rest); }, "end if");
       },
       "end block");
@@ -239,7 +237,7 @@ void FortranPrinter::introduceNames(const Statements& code, const Position& star
           variable->source().position().file != start.file ||
           is<ArrayType, PointerType>(variable->type()))
         continue;
-      const std::string text = format("if (.false.) {0} = {0}", variable->name());
+      const std::string text = fmt::format("if (.false.) {0} = {0}", variable->name());
       if (!contains(mentions, text)) mentions.push_back(text);
     }
   }
@@ -318,8 +316,8 @@ void FortranPrinter::emitModelled(const Stmt* stmt) {
     emit(versioned->original());
     line(skip + " continue");
   } else if (is<Label, Goto>(stmt)) {
-    line(is<Label>(stmt) ? format("{} continue", numberOf(stmt))
-                         : format("go to {}", numberOf(as<Goto>(stmt)->label())));
+    line(is<Label>(stmt) ? fmt::format("{} continue", numberOf(stmt))
+                         : fmt::format("go to {}", numberOf(as<Goto>(stmt)->label())));
   } else if (is<Break, Continue, Return>(stmt)) {
     line(is<Break>(stmt) ? "exit" : is<Continue>(stmt) ? "cycle" : "return");
   } else {
@@ -334,7 +332,7 @@ int FortranPrinter::numberOf(const Stmt* target) {
 void FortranPrinter::emitIf(const If* branch) {
   const bool hasElse = !branch->whenFalse()->statements().empty();
   nested(
-      format("if ({}) then", truth(branch->condition()).text),
+      fmt::format("if ({}) then", truth(branch->condition()).text),
       [&] { emitModelled(branch->whenTrue()); }, hasElse ? "" : "end if");
   if (hasElse) nested("else", [&] { emitModelled(branch->whenFalse()); }, "end if");
 }
@@ -348,10 +346,10 @@ void FortranPrinter::emitCounted(const CountedLoop& counted) {
   for (const std::string& directive : notesOn(counted.loop, kOpenMpNote))
     line("!$omp " + replaceAll(directive, "parallel for", "parallel do"));
   nested(
-      format("do {} = {}, {}{}", nameOf(counted.counter),
-             valueFor(counted.counter->type(), counted.first),
-             valueFor(counted.counter->type(), convert(counted.counter->type(), bound)),
-             counted.step == 1 ? "" : format(", {}", counted.step)),
+      fmt::format("do {} = {}, {}{}", nameOf(counted.counter),
+                  valueFor(counted.counter->type(), counted.first),
+                  valueFor(counted.counter->type(), convert(counted.counter->type(), bound)),
+                  counted.step == 1 ? "" : fmt::format(", {}", counted.step)),
       [&] { emitModelled(counted.loop->body()); }, "end do");
 }
 
@@ -379,15 +377,15 @@ void FortranPrinter::emitLoop(const Loop* loop) {
   const auto* step = as<Assign>(both ? both->left() : loop->step());
   const auto* test = as<Binary>(loop->condition());
   std::string head =
-      loop->condition() ? format("do while ({})", truth(loop->condition()).text) : "do";
+      loop->condition() ? fmt::format("do while ({})", truth(loop->condition()).text) : "do";
   if (step != nullptr && test != nullptr && is<Binary>(step->value())) {
     const Value counter = step->target();
     const Value amount = as<Binary>(step->value())->right();
     const Value last = both ? counter + (convert(counter->type(), test->right()) - 1) * amount
                             : Value(test->right()) - (test->op() == BinaryOp::Less ? 1 : 0);
-    head = format("do {0} = {0}, {1}{2}", expression(counter),
-                  valueFor(last->type(), normalized(last)),
-                  isConstant(amount, 1) ? "" : ", " + expression(amount));
+    head = fmt::format("do {0} = {0}, {1}{2}", expression(counter),
+                       valueFor(last->type(), normalized(last)),
+                       isConstant(amount, 1) ? "" : ", " + expression(amount));
     // The first value goes back into the statement.
     if (const std::string start = indentation_ + expression(counter) + " = ";
         !both && lines_.back().starts_with(start)) {
@@ -425,15 +423,15 @@ void FortranPrinter::emitFor(const For* loop) {
 void FortranPrinter::emitCounting(const For* loop, const Lines& bounds) {
   std::string clauses = findNote(loop, "uneven") ? " schedule(dynamic)" : "";
   for (const Reduction* reduction : loop->reductions())
-    clauses += format(" reduction({} : {})", reductionName(reduction->op()),
-                      nameOf(reduction->variable()));
+    clauses += fmt::format(" reduction({} : {})", reductionName(reduction->op()),
+                           nameOf(reduction->variable()));
   if (loop->schedule() == Schedule::Parallel)
-    line(format("!$omp parallel do if ({}){}", truth(atLeast(loop->work(), kWorkForThreads)).text,
-                clauses));
+    line(fmt::format("!$omp parallel do if ({}){}",
+                     truth(atLeast(loop->work(), kWorkForThreads)).text, clauses));
   if (loop->schedule() == Schedule::Simd) line("!$omp simd");
   nested(
-      format("do {} = {}{}", nameOf(loop->index()), join(bounds, ", "),
-             loop->step() == 1 ? "" : format(", {}", loop->step())),
+      fmt::format("do {} = {}{}", nameOf(loop->index()), join(bounds, ", "),
+                  loop->step() == 1 ? "" : fmt::format(", {}", loop->step())),
       [&] { emitModelled(loop->body()); }, "end do");
 }
 
@@ -447,7 +445,7 @@ Lines FortranPrinter::fastVersion(const Versioned* versioned) {
     const std::set<std::string> words = wordsOf(spelling->text() + " " + spelling->conditions());
     taken_.insert(words.begin(), words.end());
     if (isContested(spelling->text())) {
-      renamings.push_back(format("weft_{0} => {0}", spelling->text()));
+      renamings.push_back(fmt::format("weft_{0} => {0}", spelling->text()));
       names_[variable] = "weft_" + spelling->text();
       continue;
     }
@@ -463,7 +461,7 @@ Lines FortranPrinter::fastVersion(const Versioned* versioned) {
   }
   // Fortran may evaluate both sides of .AND., and each condition makes the next one safe.
   isAtEnd_ = true;
-  for (const std::string& condition : conditions) line(format("if ({}) then", condition));
+  for (const std::string& condition : conditions) line(fmt::format("if ({}) then", condition));
   emitScope(fast_->statements());
   for (std::size_t count = conditions.size(); count > 0; --count) line("end if");
   const auto enclose = [&](const Lines& head, const std::string& tail) {
@@ -483,7 +481,7 @@ Lines FortranPrinter::fastVersion(const Versioned* versioned) {
     enclose({"block"}, "end block");
   if (!own.empty()) lines_.insert(lines_.begin() + 1, own.begin(), own.end());
   if (!renamings.empty())
-    enclose({format("associate ({})", join(renamings, ", "))}, "end associate");
+    enclose({fmt::format("associate ({})", join(renamings, ", "))}, "end associate");
   introduceNames({versioned->fast()}, positionOf(versioned));
   return lines_;
 }
@@ -510,8 +508,8 @@ Lines FortranPrinter::procedure() {
                               : is<VoidType>(function_->type()->result()) ? "subroutine"
                                                                           : "function";
   nested(
-      format("{} {}{}", keyword, function_->name(),
-             keyword == "program" ? "" : "(" + join(dummies, ", ") + ")"),
+      fmt::format("{} {}{}", keyword, function_->name(),
+                  keyword == "program" ? "" : "(" + join(dummies, ", ") + ")"),
       [&] {
         Statements body = function_->body()->statements();
         // Extents are those of the declarations.
@@ -533,11 +531,11 @@ Lines FortranPrinter::procedure() {
         });
         for (const Variable* variable : named) {
           try {
-            const std::string where =
-                variable->storage()    ? format("  ! at byte {} of /{}/", variable->storageOffset(),
-                                                variable->storage()->name())
-                : variable->isStatic() ? "  ! static"
-                                       : "";
+            const std::string where = variable->storage()    ? fmt::format("  ! at byte {} of /{}/",
+                                                                           variable->storageOffset(),
+                                                                           variable->storage()->name())
+                                      : variable->isStatic() ? "  ! static"
+                                                             : "";
             line(replaceAll(declaration(variable), ":: " + variable->name(),
                             ":: " + nameOf(variable)) +
                  where);

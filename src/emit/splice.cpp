@@ -13,8 +13,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Hidden extents have no name in the user's text, but `sizeof` can recover them from an array.
 void nameExtents(const Stmt* stmt, CPrinter& printer) {
   for (const Variable* variable : freeVariables(stmt)) {
@@ -23,8 +21,9 @@ void nameExtents(const Stmt* stmt, CPrinter& printer) {
     for (const Type* type = variable->type(); type != nullptr; type = elementOf(type)) {
       const auto* array = as<ArrayType>(type);
       if (array && array->extent() && array->extent()->isHidden()) {
-        printer.bind(array->extent(),
-                     format("(long)(sizeof {0}[0] ? sizeof {0} / sizeof {0}[0] : 0)", element));
+        printer.bind(
+            array->extent(),
+            fmt::format("(long)(sizeof {0}[0] ? sizeof {0} / sizeof {0}[0] : 0)", element));
       }
       element += "[0]";
     }
@@ -168,7 +167,7 @@ class Splicer {
   /// `code` on lines of its own, followed by what puts the text at `offset` back in its place.
   std::string fitted(const std::string& code, int line, unsigned offset) const {
     const std::string safe = shieldedFromMacros(quiet_ ? shieldedFromWarnings(code) : code, unit_);
-    return format("\n{}#line {}\n{}", safe, line, blanksBefore(offset));
+    return fmt::format("\n{}#line {}\n{}", safe, line, blanksBefore(offset));
   }
 
   std::string blanksBefore(unsigned offset) const {
@@ -210,8 +209,8 @@ std::string shieldedFromMacros(const std::string& code, const Unit* unit) {
   std::string after;
   for (const std::string& macro : split(unit->macros(), ' ')) {
     if (!used.contains(macro)) continue;
-    before += format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
-    after += format("#pragma pop_macro(\"{}\")\n", macro);
+    before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
+    after += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
   }
   return before + code + after;
 }
@@ -220,7 +219,7 @@ std::string shieldedFromWarnings(const std::string& code,
                                  std::initializer_list<const char*> warnings) {
   std::string text = "#pragma GCC diagnostic push\n";
   for (const char* warning : warnings)
-    text += format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
+    text += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
   return text + code + "#pragma GCC diagnostic pop\n";
 }
 

@@ -32,21 +32,26 @@ constexpr std::int64_t kIntLimit = std::int64_t{1} << 31;
 /// The sums and products of ints that subscripts and loop bounds are made of.
 Checks indexArithmeticOf(const Block* body) {
   std::multimap<const Variable*, const Expr*> values;
-  for (const Assign* store : collect<Assign>(body)) values.emplace(variableOf(store->target()), store->value());
+  for (const Assign* store : collect<Assign>(body))
+    values.emplace(variableOf(store->target()), store->value());
   for (const Declare* declare : collect<Declare>(body)) {
     if (declare->value()) values.emplace(declare->variable(), declare->value());
   }
   Checks found;
   const std::function<void(const Expr*)> follow = [&](const Expr* expr) {
     const auto* operation = as<Binary>(expr);
-    const auto isLarge = [](const Expr* part) { return std::abs(constantOf(part).value_or(0)) > kLargestFactor; };
+    const auto isLarge = [](const Expr* part) {
+      return std::abs(constantOf(part).value_or(0)) > kLargestFactor;
+    };
     if (expr->type() != intType(expr->arena()) || is<Index, Call, Convert>(expr) ||
-        (operation && ((operation->op() >= ShiftRight && operation->op() <= BitXor) ||
-                       (operation->op() == Multiply && std::ranges::any_of(expr->operands(), isLarge)))))
+        (operation &&
+         ((operation->op() >= ShiftRight && operation->op() <= BitXor) ||
+          (operation->op() == Multiply && std::ranges::any_of(expr->operands(), isLarge)))))
       return;
     if (operation && operation->wraps()) found.insert(expr);
     std::ranges::for_each(expr->operands(), follow);
-    while (auto value = is<VariableRef>(expr) ? values.extract(variableOf(expr)) : decltype(values)::node_type())
+    while (auto value = is<VariableRef>(expr) ? values.extract(variableOf(expr))
+                                              : decltype(values)::node_type())
       follow(value.mapped());
   };
   for (const JavaWithin* check : collect<JavaWithin>(body)) follow(check->value());
@@ -64,7 +69,8 @@ class Survey {
     const std::vector<Expr*> copies = collect<Expr>(copy);
     for (std::size_t at = 0; at < copies.size(); ++at) {
       if (arithmetic.contains(originals[at])) as<Binary>(copies[at])->setWraps(false);
-      if (arithmetic.contains(originals[at]) || is<JavaWithin>(copies[at])) originalOf_[copies[at]] = originals[at];
+      if (arithmetic.contains(originals[at]) || is<JavaWithin>(copies[at]))
+        originalOf_[copies[at]] = originals[at];
     }
     addProbes(copy);
     normalize(copy);
@@ -89,7 +95,8 @@ class Survey {
       const bool isIfTrue = at == 1 && (is<Select>(expr) || asBinary(expr, And));
       const bool isIfFalse = (at == 2 && is<Select>(expr)) || (at == 1 && asBinary(expr, Or));
       if (!inner.empty() && (isIfTrue || isIfFalse)) {
-        out.push_back(b_.when(unchecked(parts[0]), isIfTrue ? inner : Statements(), isIfTrue ? Statements() : inner));
+        out.push_back(b_.when(unchecked(parts[0]), isIfTrue ? inner : Statements(),
+                              isIfTrue ? Statements() : inner));
       } else {
         out.insert(out.end(), inner.begin(), inner.end());
       }
@@ -98,8 +105,11 @@ class Survey {
     Variable* probe = b_.variable("probe", pointerTo(indexType(arena_)));
     probes_[probe] = originalOf_[expr];
     const auto wide = [&](const Expr* part) { return toIndex(unchecked(part)); };
-    const Value value = is<Binary>(expr) ? binary(as<Binary>(expr)->op(), wide(parts[0]), wide(parts[1])) : wide(parts[0]);
-    out.push_back(b_.assign(Value(probe)[value], is<JavaWithin>(expr) && parts.size() > 1 ? wide(parts[1]) : kIntLimit));
+    const Value value = is<Binary>(expr)
+                            ? binary(as<Binary>(expr)->op(), wide(parts[0]), wide(parts[1]))
+                            : wide(parts[0]);
+    out.push_back(b_.assign(Value(probe)[value],
+                            is<JavaWithin>(expr) && parts.size() > 1 ? wide(parts[1]) : kIntLimit));
     return out;
   }
 
@@ -115,11 +125,13 @@ class Survey {
       forEachChild(stmt, [&](Node* child) {
         auto* expr = as<Expr>(child);
         if (expr == nullptr) return;
-        for (Stmt* probe : !loop || loop->testsFirst() ? probesIn(expr) : Statements()) stmt->insertBefore(probe);
+        for (Stmt* probe : !loop || loop->testsFirst() ? probesIn(expr) : Statements())
+          stmt->insertBefore(probe);
         if (loop != nullptr) {
           for (Stmt* probe : probesIn(expr)) loop->body()->addToStatements(probe);
           for (Continue* jump : collect<Continue>(loop)) {
-            for (Stmt* probe : enclosing<Loop>(jump) == loop ? probesIn(expr) : Statements()) jump->insertBefore(probe);
+            for (Stmt* probe : enclosing<Loop>(jump) == loop ? probesIn(expr) : Statements())
+              jump->insertBefore(probe);
           }
         }
         expr->replaceWith(unchecked(expr));
@@ -141,7 +153,8 @@ class Survey {
     simplifyScalars(block, Overlap::RuledOut);
     const std::vector<For*> counted = collect<For>(block);
     for (For* loop : std::views::reverse(counted)) {
-      if (isWithin(loop, block) && substituteInductions(loop) > 0) simplifyScalars(block, Overlap::RuledOut);
+      if (isWithin(loop, block) && substituteInductions(loop) > 0)
+        simplifyScalars(block, Overlap::RuledOut);
     }
     privatizeScalars(block);
     simplifyScalars(block, Overlap::RuledOut);
@@ -154,7 +167,8 @@ class Survey {
   /// Whether `value` counts up to a `limit` that only the running loop knows.
   static bool countsUpTo(const Expr* value, const Expr* limit, const AffineScope& scope) {
     const auto* loop = as<For>(variableOf(value) ? variableOf(value)->parent() : nullptr);
-    return loop && scope.affine(loop->lower()) && equalTrees(loop->upper(), limit) && isInvariant(limit, changedVariables(loop));
+    return loop && scope.affine(loop->lower()) && equalTrees(loop->upper(), limit) &&
+           isInvariant(limit, changedVariables(loop));
   }
 
   void judge(const Assign* store, bool wantsSure) {
@@ -173,15 +187,20 @@ class Survey {
     const auto limit = scope.polynomial(store->value());
     const std::vector<Expr*> before = nest.requirements;
     // An index whose loop reads its bounds from memory could be anything.
-    const bool isBounded = !exact || countsUpTo(value, store->value(), scope) || rangeOf(*exact, domain, arena_);
+    const bool isBounded =
+        !exact || countsUpTo(value, store->value(), scope) || rangeOf(*exact, domain, arena_);
     bool holds = isBounded && (!hasLimit || limit);
     if (holds && exact) {
-      holds = nest.requireIn(domain, *exact - least) && (!hasLimit || nest.requireIn(domain, *limit - 1 - *exact));
+      holds = nest.requireIn(domain, *exact - least) &&
+              (!hasLimit || nest.requireIn(domain, *limit - 1 - *exact));
     } else if (holds) {
       const auto range = rangeOf(value, domain, scope);
       const auto limits = hasLimit ? rangeOf(*limit, domain, arena_) : std::nullopt;
-      const Value fits = !range || (hasLimit && !limits) ? b_.truth(false)
-                         : both(atLeast(range->least, least), hasLimit ? less(range->greatest, limits->least) : b_.truth(true));
+      const Value fits =
+          !range || (hasLimit && !limits)
+              ? b_.truth(false)
+              : both(atLeast(range->least, least),
+                     hasLimit ? less(range->greatest, limits->least) : b_.truth(true));
       holds = !isConstant(fits, 0);
       if (holds) nest.require(fits);
     }
@@ -198,10 +217,12 @@ class Survey {
 
   void requireModestParameters() {
     std::vector<Expr*> others = std::exchange(nest.requirements, {});
-    for (const Expr* each : others) std::ranges::copy(freeVariables(each), std::back_inserter(reliedOn_));
+    for (const Expr* each : others)
+      std::ranges::copy(freeVariables(each), std::back_inserter(reliedOn_));
     for (Variable* variable : reliedOn_) {
       if (bitsOf(variable->type()) == 64 && !isWithin(variable, nest.loop))
-        nest.require(both(atLeast(variable, -kLargestParameter), less(variable, kLargestParameter)));
+        nest.require(
+            both(atLeast(variable, -kLargestParameter), less(variable, kLargestParameter)));
     }
     nest.requirements.insert(nest.requirements.end(), others.begin(), others.end());
   }
@@ -220,25 +241,32 @@ Function* functionFor(const Function* kernel, const Nest& nest, const Value& val
   Value result = clone(value.get());
   const std::vector<Declare*> parameters = outermost<Declare>(nest.block);
   for (const Declare* declare : std::views::reverse(parameters)) {
-    if (declare->parent() == nest.block) result = substituted(result, declare->variable(), declare->value());
+    if (declare->parent() == nest.block)
+      result = substituted(result, declare->variable(), declare->value());
   }
   auto* made = Function::make(kernel->arena(), "",
-                              FunctionType::make(kernel->arena(), value->type(), kernel->type()->parameters(), false, true));
+                              FunctionType::make(kernel->arena(), value->type(),
+                                                 kernel->type()->parameters(), false, true));
   made->setLinkage(Linkage::Internal);
   Remapping renamed;
-  for (const Variable* parameter : kernel->parameters()) made->addToParameters(cast<Variable>(cloneNode(parameter, renamed)));
+  for (const Variable* parameter : kernel->parameters())
+    made->addToParameters(cast<Variable>(cloneNode(parameter, renamed)));
   made->setBody(clone(b.block({b.returning(result)}), renamed));
   return made;
 }
 
 /// Whether the loop ends whatever the values that it reads.
 bool mustEnd(const Loop* loop, const Expr* condition) {
-  if (const Binary* tests = asBinary(condition, And)) return mustEnd(loop, tests->left()) || mustEnd(loop, tests->right());
+  if (const Binary* tests = asBinary(condition, And))
+    return mustEnd(loop, tests->left()) || mustEnd(loop, tests->right());
   const auto* step = as<Assign>(loop->step());
   const auto* next = as<Binary>(step ? step->value() : nullptr);
-  const Binary* test = next && next->op() <= Subtract ? asBinary(condition, next->op() == Add ? Less : Greater) : nullptr;
+  const Binary* test = next && next->op() <= Subtract
+                           ? asBinary(condition, next->op() == Add ? Less : Greater)
+                           : nullptr;
   return test && isConstant(next->right(), 1) && equalTrees(next->left(), step->target()) &&
-         equalTrees(test->left(), step->target()) && !changedVariables(loop->body()).contains(variableOf(step->target()));
+         equalTrees(test->left(), step->target()) &&
+         !changedVariables(loop->body()).contains(variableOf(step->target()));
 }
 
 /// Notes a failure, and goes on with a value that does no harm.
@@ -268,7 +296,8 @@ Variable* stopAtFailure(const Block* body, const Nest& surveyed, Variable* faile
     return !note || counted.contains(note->value()) || mustEnd(loop, loop->condition());
   });
   for (Loop* loop : endless) loop->setCondition(both(equal(failed, 0), loop->condition()));
-  const bool leavesTurn = findNode(top, [&](Node* node) { return is<Break, Continue>(node) && enclosing<Loop>(node) == top; });
+  const bool leavesTurn = findNode(
+      top, [&](Node* node) { return is<Break, Continue>(node) && enclosing<Loop>(node) == top; });
   if (endless.empty() || endless[0] == top || leavesTurn) return nullptr;
   const Builder b(body);
   Variable* own = b.variable(failed->name(), failed->type());
@@ -288,7 +317,8 @@ bool settleChecks(Kernel& kernel, bool isHopeful) {
   std::optional<Survey> survey;
   do {
     survey.emplace(version.run, arithmetic, isHopeful);
-  } while (std::erase_if(arithmetic, [&](const Expr* each) { return survey->open.contains(each); }) > 0);
+  } while (
+      std::erase_if(arithmetic, [&](const Expr* each) { return survey->open.contains(each); }) > 0);
   Value all = b.truth(true);
   for (Expr* requirement : survey->nest.requirements) all = both(all, requirement);
   version.guard = functionFor(version.run, survey->nest, all);
@@ -301,12 +331,15 @@ bool settleChecks(Kernel& kernel, bool isHopeful) {
   body->addToStatements(b.returning(Value(failed)));
   // Replacing a check copies those inside it, so they go first.
   rewrite<Expr>(body, [&](Expr* expr) -> Expr* {
-    if (const Binary* comma = asBinary(expr, Comma); comma && isPure(comma->left())) return comma->right();
+    if (const Binary* comma = asBinary(expr, Comma); comma && isPure(comma->left()))
+      return comma->right();
     const auto* check = as<JavaWithin>(expr);
     if (check == nullptr) return nullptr;
     if (survey->open.contains(check)) return flagged(check, failed);
     const bool keepsLimit = check->limit() && !isPure(check->limit());
-    return keepsLimit ? Binary::make(body->arena(), check->type(), Comma, check->limit(), check->value()) : check->value();
+    return keepsLimit
+               ? Binary::make(body->arena(), check->type(), Comma, check->limit(), check->value())
+               : check->value();
   });
 
   if (version.mayFail) version.unreadFlag = stopAtFailure(body, survey->nest, failed);

@@ -16,7 +16,7 @@ MemberName entryOf(const Kernel& kernel, std::size_t number, const std::string& 
 std::string javaGlue(const std::vector<Kernel>& kernels, const std::string& library, bool takesAll);
 
 /// The C of the whole library. It uses up the kernels' functions.
-std::string nativeSource(const std::vector<Kernel>& kernels, const std::string& glueClass, bool takesAll,
-                         bool keepsProductsUnfused);
+std::string nativeSource(const std::vector<Kernel>& kernels, const std::string& glueClass,
+                         bool takesAll, bool keepsProductsUnfused);
 
 }  // namespace weft::java

@@ -36,7 +36,8 @@ struct Input {
   /// For a field that the loop changes, its position among the results.
   int result = -1;
 
-  /// The parameters that stand for it: a number, or a pointer and the least length in each dimension.
+  /// The parameters that stand for it: a number, or a pointer and the least length in each
+  /// dimension.
   Variable* value = nullptr;
   std::vector<Variable*> extents = {};
   /// With two dimensions, the length of each row.

@@ -15,7 +15,6 @@ namespace weft::java {
 namespace {
 
 using enum BinaryOp;
-using fmt::format;
 
 constexpr std::size_t kMostInlinedNodes = 20000;
 /// Together these must fit the stack that runtime/java.h asks for.
@@ -63,7 +62,8 @@ std::vector<Expr**> Lowerer::Operand::parts() {
 
 Lowerer::Operand Lowerer::operand(const Expr* expr, Statements& out) {
   if (const Variable* variable = variableOf(expr)) return read(variable, expr);
-  if (is<Convert>(expr) && is<JavaReference>(expr->type())) return operand(as<Convert>(expr)->operand(), out);
+  if (is<Convert>(expr) && is<JavaReference>(expr->type()))
+    return operand(as<Convert>(expr)->operand(), out);
   if (is<JavaElement>(expr)) {
     const std::vector<Operand> all = operands(expr->operands(), out);
     return element(all[0], all[1].value, expr);
@@ -84,7 +84,8 @@ Lowerer::Operand Lowerer::operand(const Expr* expr, Statements& out) {
   if (is<Select>(expr)) return selection(as<Select>(expr), out);
   if (is<Binary>(expr)) return {operation(as<Binary>(expr), out)};
   if (is<JavaCast, JavaInstanceOf>(expr)) refuse(expr, "it tests the class of an object");
-  if (is<JavaLiteral, JavaCaught>(expr)) refuse(expr, "it uses a string, or another object that is no input");
+  if (is<JavaLiteral, JavaCaught>(expr))
+    refuse(expr, "it uses a string, or another object that is no input");
   return {arithmetic(expr, out)};
 }
 
@@ -125,31 +126,42 @@ void Lowerer::requireInitialized(const std::string& name) {
   for (const JavaClass* each : lineageOf(name)) {
     if (contains(running, each)) return;
     // An interface or a superclass from elsewhere may have an initializer too.
-    const bool isQuiet = std::ranges::count(each->methods(), "<clinit>", &JavaMethod::member) == 0 &&
-                         each->interfaces().empty() &&
-                         (each->superclass() == "java/lang/Object" || classes_.contains(each->superclass()));
-    if (!isQuiet && !contains(kernel_.initialized, each->name())) kernel_.initialized.push_back(each->name());
+    const bool isQuiet =
+        std::ranges::count(each->methods(), "<clinit>", &JavaMethod::member) == 0 &&
+        each->interfaces().empty() &&
+        (each->superclass() == "java/lang/Object" || classes_.contains(each->superclass()));
+    if (!isQuiet && !contains(kernel_.initialized, each->name()))
+      kernel_.initialized.push_back(each->name());
   }
 }
 
-Lowerer::Operand Lowerer::field(const JavaFieldValue* access, const Operand* object, bool isStored) {
+Lowerer::Operand Lowerer::field(const JavaFieldValue* access, const Operand* object,
+                                bool isStored) {
   for (const JavaClass* owner : lineageOf(access->owner())) {
     for (const JavaField* each : owner->fields()) {
       if (each->name() != access->member() || each->descriptor() != access->descriptor()) continue;
       if ((each->flags() & kVolatile) != 0)
-        refuse(access, format("'{}' is volatile", each->name()), "copy it to a local variable before the loop");
-      if (access->object() && object->object < 0) refuse(access, "Weft cannot tell the type of an object");
+        refuse(access, fmt::format("'{}' is volatile", each->name()),
+               "copy it to a local variable before the loop");
+      if (access->object() && object->object < 0)
+        refuse(access, "Weft cannot tell the type of an object");
       if (!access->object()) requireInitialized(owner->name());
-      Operand value = inputFor({access->object() ? object->object : Input::kStaticField, -1,
-                                {owner->name(), each->name(), each->descriptor()}}, access);
-      if (isStored) kernel_.inputs[std::ranges::find(inputs_, value.value, &Operand::value) - inputs_.begin()].result = 0;
+      Operand value = inputFor({access->object() ? object->object : Input::kStaticField,
+                                -1,
+                                {owner->name(), each->name(), each->descriptor()}},
+                               access);
+      if (isStored)
+        kernel_.inputs[std::ranges::find(inputs_, value.value, &Operand::value) - inputs_.begin()]
+            .result = 0;
       for (Expr** part : value.parts()) *part = clone(*part);
       return value;
     }
     // An interface's constant would hide a field of the superclass.
     if (!access->object() && !owner->interfaces().empty()) break;
   }
-  refuse(access, format("it uses the field '{}', which is declared outside the jar or in an interface", access->member()),
+  refuse(access,
+         fmt::format("it uses the field '{}', which is declared outside the jar or in an interface",
+                     access->member()),
          "copy it to a local variable before the loop");
 }
 
@@ -160,12 +172,16 @@ Lowerer::Operand Lowerer::localArray(const JavaNew* made, Statements& out) {
   Type* element = storedType(arena_, descriptor.substr(1));
   Expr* wanted = number(made->lengths()[0], out);
   const std::int64_t count = constantOf(wanted).value_or(1);
-  if (count < 1 || count > kLongestLocalArray) refuse(made, "it makes a large array", "make it before the loop");
-  Variable* extent = is<IntConstant>(wanted)
-                         ? nullptr
-                         : b_.let(out, "length", within(wanted, 1, Value(kLongestLocalArray + 1).typed(wanted->type())));
+  if (count < 1 || count > kLongestLocalArray)
+    refuse(made, "it makes a large array", "make it before the loop");
+  Variable* extent =
+      is<IntConstant>(wanted)
+          ? nullptr
+          : b_.let(out, "length",
+                   within(wanted, 1, Value(kLongestLocalArray + 1).typed(wanted->type())));
   const Value length = extent ? Value(extent) : Value(wanted);
-  Variable* array = b_.variable("scratch", ArrayType::make(arena_, element, extent ? -1 : count, extent));
+  Variable* array =
+      b_.variable("scratch", ArrayType::make(arena_, element, extent ? -1 : count, extent));
   out.push_back(b_.declare(array));
   const Value at = b_.let(out, "at", b_.truth(false));
   Loop* clearing = b_.whileLoop(less(at, length), {b_.assign(Value(array)[at], 0)});
@@ -197,8 +213,9 @@ Expr* Lowerer::operation(const Binary* expr, Statements& out) {
   }
   // An int that counts up to a long only gets there if that is an int too.
   const auto* counter = as<Convert>(expr->left());
-  if (is<Loop>(expr->parent()) && expr->op() == Less && counter && counter->operand()->type() == intType(arena_) &&
-      counter->type() == indexType(arena_) && is<VariableRef>(expr->right())) {
+  if (is<Loop>(expr->parent()) && expr->op() == Less && counter &&
+      counter->operand()->type() == intType(arena_) && counter->type() == indexType(arena_) &&
+      is<VariableRef>(expr->right())) {
     constexpr std::int64_t kGreatest = std::numeric_limits<std::int32_t>::max();
     Expr* left = number(counter->operand(), out);
     Expr* bound = within(number(expr->right(), out), -kGreatest, b_.integer(kGreatest));
@@ -218,7 +235,8 @@ Expr* Lowerer::operation(const Binary* expr, Statements& out) {
 const JavaMethod* Lowerer::findMethod(const std::string& owner, const JavaInvoke* call) const {
   for (const JavaClass* each : lineageOf(owner)) {
     for (const JavaMethod* method : each->methods()) {
-      if (method->member() == call->member() && method->descriptor() == call->descriptor()) return method;
+      if (method->member() == call->member() && method->descriptor() == call->descriptor())
+        return method;
     }
   }
   return nullptr;
@@ -226,16 +244,21 @@ const JavaMethod* Lowerer::findMethod(const std::string& owner, const JavaInvoke
 
 const JavaMethod* Lowerer::targetOf(const JavaInvoke* call, const std::vector<Operand>& arguments) {
   const JavaMethod* named = findMethod(call->owner(), call);
-  const bool isVirtual = call->dispatch() == JavaDispatch::Virtual || call->dispatch() == JavaDispatch::Interface;
-  if (!isVirtual || !classes_.contains(call->owner()) || (named && (named->flags() & (kPrivate | kFinal)) != 0))
+  const bool isVirtual =
+      call->dispatch() == JavaDispatch::Virtual || call->dispatch() == JavaDispatch::Interface;
+  if (!isVirtual || !classes_.contains(call->owner()) ||
+      (named && (named->flags() & (kPrivate | kFinal)) != 0))
     return named;
-  // The object is taken to be of the class that is named, or else of the only one that can stand for it.
+  // The object is taken to be of the class that is named, or else of the only one that can stand
+  // for it.
   std::vector<std::string> candidates;
   for (const auto& [name, each] : classes_) {
     const auto isNamed = [&](const JavaClass* base) {
-      return base->name() == call->owner() || contains(split(base->interfaces(), ';'), call->owner());
+      return base->name() == call->owner() ||
+             contains(split(base->interfaces(), ';'), call->owner());
     };
-    if ((each->flags() & (kAbstract | kInterface)) == 0 && std::ranges::any_of(lineageOf(name), isNamed))
+    if ((each->flags() & (kAbstract | kInterface)) == 0 &&
+        std::ranges::any_of(lineageOf(name), isNamed))
       candidates.push_back(name);
   }
   if (contains(candidates, call->owner())) candidates = {call->owner()};
@@ -244,25 +267,29 @@ const JavaMethod* Lowerer::targetOf(const JavaInvoke* call, const std::vector<Op
     if (exact.empty() && candidates.size() == 1) exact = candidates[0];
     const JavaMethod* found = findMethod(exact, call);
     // Whether a method overrides one that is not public depends on their packages.
-    const auto packageOf = [](const JavaMethod* method) { return method->owner().substr(0, method->owner().rfind('/') + 1); };
+    const auto packageOf = [](const JavaMethod* method) {
+      return method->owner().substr(0, method->owner().rfind('/') + 1);
+    };
     constexpr int kPublicOrProtected = 0x5;
-    if (found && (!named || (named->flags() & kPublicOrProtected) != 0 || packageOf(found) == packageOf(named)))
+    if (found && (!named || (named->flags() & kPublicOrProtected) != 0 ||
+                  packageOf(found) == packageOf(named)))
       return found;
   }
-  refuse(call, format("it calls '{}', which depends on the class of the object", spell(call)),
+  refuse(call, fmt::format("it calls '{}', which depends on the class of the object", spell(call)),
          "call a final or static method");
 }
 
 Lowerer::Operand Lowerer::inlined(const JavaInvoke* call, Statements& out) {
   const auto refuseCall = [&](const std::string& why) {
-    refuse(call, format("it calls '{}', which {}", spell(call), why), "move the call into a loop of its own");
+    refuse(call, fmt::format("it calls '{}', which {}", spell(call), why),
+           "move the call into a loop of its own");
   };
   if (call->dispatch() == JavaDispatch::Dynamic) refuse(call, "it makes a string or a lambda");
   if (!classes_.contains(call->owner())) refuseCall("is outside the jar");
   std::vector<Operand> arguments = operands(call->arguments(), out);
   const JavaMethod* method = targetOf(call, arguments);
   if (method == nullptr || method->body() == nullptr) refuseCall("has no code in the jar");
-  
+
   if ((method->flags() & kSynchronized) != 0) refuseCall("takes a lock");
   if (std::ranges::count(calls_, method, &ActiveCall::method) > 0) refuseCall("is recursive");
   if (method->parameters().size() != arguments.size()) refuseCall("takes other arguments");
@@ -294,14 +321,16 @@ Lowerer::Operand Lowerer::inlined(const JavaInvoke* call, Statements& out) {
   const auto* last = returns == 1 ? as<Return>(rest.back()) : nullptr;
   if (last != nullptr) rest.pop_back();
   if (last == nullptr && is<JavaReference>(call->type())) refuseCall("chooses among references");
-  const ActiveCall active{method, Variable::make(arena_, method->member(), call->type()), Label::make(arena_, "returned")};
-  
+  const ActiveCall active{method, Variable::make(arena_, method->member(), call->type()),
+                          Label::make(arena_, "returned")};
+
   calls_.push_back(active);
   if (last == nullptr && !is<VoidType>(call->type())) read(active.result, call);
   for (const Stmt* stmt : rest) add(stmt, out);
   Operand result = last && last->value() ? operand(last->value(), out) : Operand();
   calls_.pop_back();
-  out.insert(out.begin() + start, scopes_.back().declarations.begin(), scopes_.back().declarations.end());
+  out.insert(out.begin() + start, scopes_.back().declarations.begin(),
+             scopes_.back().declarations.end());
   scopes_.pop_back();
   if (last != nullptr) return result;
   out.push_back(active.end);

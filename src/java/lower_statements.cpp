@@ -16,7 +16,6 @@ namespace weft::java {
 namespace {
 
 using enum BinaryOp;
-using fmt::format;
 
 const JavaLocal* localFor(const std::vector<JavaLocal*>& locals, const Variable* variable) {
   const auto found = std::ranges::find(locals, variable, &JavaLocal::variable);
@@ -25,7 +24,8 @@ const JavaLocal* localFor(const std::vector<JavaLocal*>& locals, const Variable*
 
 bool endsWithThrow(const Block* block) {
   const Statements statements = block->statements();
-  return !statements.empty() && is<JavaThrow>(statements.back()) && !holds<Label, Goto, Return, Break, Continue>(block);
+  return !statements.empty() && is<JavaThrow>(statements.back()) &&
+         !holds<Label, Goto, Return, Break, Continue>(block);
 }
 
 Value bitsOfNumber(const Value& number) {
@@ -53,7 +53,8 @@ void Lowerer::refuse(const Node* culprit, const std::string& reason, const std::
 
 Kernel Lowerer::run() {
   if (kernel_.site == nullptr)
-    refuse(loop_, "its bytecode has no place for a call", "write it as a 'for' or 'while' statement");
+    refuse(loop_, "its bytecode has no place for a call",
+           "write it as a 'for' or 'while' statement");
   admit(loop_);
   Statements body;
   addLoop(loop_, body);
@@ -72,14 +73,18 @@ Kernel Lowerer::run() {
   parameters.push_back(results);
   std::vector<Type*> types;
   for (const Variable* parameter : parameters) types.push_back(parameter->type());
-  auto* function = Function::make(arena_, "", FunctionType::make(arena_, intType(arena_), types, false, true));
+  auto* function =
+      Function::make(arena_, "", FunctionType::make(arena_, intType(arena_), types, false, true));
   function->setLinkage(Linkage::Internal);
   function->setParameters(parameters);
   function->setBody(b_.block(body));
   if (localArrays_ > 0 && findFault(function))
     refuse(loop_, "an array that it makes outlives its block", "allocate it before the loop");
   markWrittenArrays(function->body());
-  kernel_.versions = {{isJagged_ ? Rows::Jagged : readsRowLengths_ ? Rows::Equal : Rows::LongEnough, function}};
+  kernel_.versions = {{isJagged_          ? Rows::Jagged
+                       : readsRowLengths_ ? Rows::Equal
+                                          : Rows::LongEnough,
+                       function}};
   return kernel_;
 }
 
@@ -87,7 +92,8 @@ void Lowerer::admit(const Node* tree) {
   walk(tree, [&](Node* node) {
     if (const auto* label = as<Label>(node)) labels_[label] = Label::make(arena_, label->name());
     if (const auto* store = as<Assign>(node)) ++assignments_[variableOf(store->target())];
-    if (is<Declare>(node) && as<Declare>(node)->value()) ++assignments_[as<Declare>(node)->variable()];
+    if (is<Declare>(node) && as<Declare>(node)->value())
+      ++assignments_[as<Declare>(node)->variable()];
   });
 }
 
@@ -99,10 +105,11 @@ Statements Lowerer::handBack(Variable* results) {
   const VariableSet changed = changedVariables(loop_);
   for (const JavaLocal* local : kernel_.site->atExit()) {
     const JavaLocal* before = localFor(kernel_.site->atStart(), local->variable());
-    if (!changed.contains(local->variable()) && before && before->descriptor() == local->descriptor())
+    if (!changed.contains(local->variable()) && before &&
+        before->descriptor() == local->descriptor())
       continue;
     if (is<JavaReference>(local->variable()->type()) || !changed.contains(local->variable())) {
-      refuse(loop_, format("it sets '{}' for the code after it", local->variable()->name()),
+      refuse(loop_, fmt::format("it sets '{}' for the code after it", local->variable()->name()),
              "declare the variable inside the loop");
     }
     kernel_.outputs.push_back(local);
@@ -115,8 +122,10 @@ Statements Lowerer::handBack(Variable* results) {
       return other.name.owner == input.name.owner && other.name.name == input.name.name;
     };
     if (std::ranges::count_if(kernel_.inputs, isSameField) > 1) {
-      refuse(loop_, format("it changes the field '{}' of two objects that may be one", input.name.name),
-             "keep the value in a local variable");
+      refuse(
+          loop_,
+          fmt::format("it changes the field '{}' of two objects that may be one", input.name.name),
+          "keep the value in a local variable");
     }
     input.result = kernel_.resultCount;
     hand(inputs_[at].value);
@@ -141,17 +150,20 @@ void Lowerer::markWrittenArrays(const Block* body) {
       if (written.contains(variableOf(store->target()))) addPointersIn(store->value());
     }
     for (const Declare* declare : collect<Declare>(body)) {
-      if (written.contains(declare->variable()) && declare->value()) addPointersIn(declare->value());
+      if (written.contains(declare->variable()) && declare->value())
+        addPointersIn(declare->value());
     }
   }
-  for (Input& input : kernel_.inputs) input.isWritten = !input.extents.empty() && written.contains(input.value);
+  for (Input& input : kernel_.inputs)
+    input.isWritten = !input.extents.empty() && written.contains(input.value);
 }
 
 Variable* Lowerer::newVariable(const std::string& name, Type* type) const {
   // Java's names may be reserved in C, or not be C at all.
-  const bool isPlain = !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
-                       !lowerCase(name).starts_with("weft") &&
-                       std::ranges::all_of(name, [](char c) { return c > 0 && isIdentifierCharacter(c); });
+  const bool isPlain =
+      !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+      !lowerCase(name).starts_with("weft") &&
+      std::ranges::all_of(name, [](char c) { return c > 0 && isIdentifierCharacter(c); });
   return Variable::make(arena_, isPlain ? name : "unnamed", type);
 }
 
@@ -164,7 +176,8 @@ void Lowerer::declareFor(const Variable* variable, Variable* own) {
     if (scope.loop == nullptr || variable->parent() == nullptr) return true;
     const auto* site = annotationOf<JavaLoopSite>(scope.loop);
     return site && !localFor(site->atStart(), variable) && !localFor(site->atExit(), variable) &&
-           is<Declare>(variable->parent()) && usesIn(scope.loop->body()) == usesIn(variable->parent()->parent());
+           is<Declare>(variable->parent()) &&
+           usesIn(scope.loop->body()) == usesIn(variable->parent()->parent());
   };
   std::find_if(scopes_.rbegin(), scopes_.rend(), canHold)->declarations.push_back(b_.declare(own));
 }
@@ -179,8 +192,11 @@ Lowerer::Operand Lowerer::inputFor(const Input& wanted, const Node* site) {
   const auto& [owner, name, descriptor] = wanted.name;
   const std::size_t dimensions = descriptor.find_first_not_of('[');
   const bool isObject = descriptor.ends_with(';');
-  if (!isFieldDescriptor(descriptor) || (isObject && dimensions > 0) || dimensions > kMostDimensions) {
-    refuse(site, format("'{}' is not an array of numbers with at most {} dimensions", name, kMostDimensions),
+  if (!isFieldDescriptor(descriptor) || (isObject && dimensions > 0) ||
+      dimensions > kMostDimensions) {
+    refuse(site,
+           fmt::format("'{}' is not an array of numbers with at most {} dimensions", name,
+                       kMostDimensions),
            "keep each field of the objects in an array of its own");
   }
   Input input = wanted;
@@ -211,10 +227,12 @@ Lowerer::Operand Lowerer::inputFor(const Input& wanted, const Node* site) {
 Lowerer::Operand Lowerer::read(const Variable* variable, const Node* site) {
   if (!variables_.contains(variable)) {
     if (const JavaLocal* local = localFor(kernel_.site->atStart(), variable)) {
-      variables_[variable] = inputFor(
-          {Input::kLocal, static_cast<int>(local->slot()), {"", variable->name(), local->descriptor()}}, site);
+      variables_[variable] = inputFor({Input::kLocal,
+                                       static_cast<int>(local->slot()),
+                                       {"", variable->name(), local->descriptor()}},
+                                      site);
     } else if (is<JavaReference>(variable->type())) {
-      refuse(site, format("Weft cannot tell what '{}' refers to", variable->name()));
+      refuse(site, fmt::format("Weft cannot tell what '{}' refers to", variable->name()));
     } else {
       Variable* own = newVariable(variable->name(), variable->type());
       declareFor(variable, own);
@@ -229,7 +247,7 @@ Lowerer::Operand Lowerer::read(const Variable* variable, const Node* site) {
 void Lowerer::assign(const Variable* variable, Operand value, const Node* site, Statements& out) {
   if (!is<JavaReference>(variable->type()))
     return out.push_back(b_.assign(read(variable, site).value, value.value));
-  const std::string change = format("it changes what '{}' refers to", variable->name());
+  const std::string change = fmt::format("it changes what '{}' refers to", variable->name());
   if (localFor(kernel_.site->atStart(), variable)) refuse(site, change);
   if (value.isFixed && assignments_[variable] == 1) return void(variables_[variable] = value);
   if (value.object >= 0 || value.isLocalArray) refuse(site, change);
@@ -238,7 +256,8 @@ void Lowerer::assign(const Variable* variable, Operand value, const Node* site, 
   target.isFixed = false;
   target.isRow |= value.isRow;
   for (Expr** part : isNew ? target.parts() : std::vector<Expr**>()) {
-    Variable* own = newVariable(variable->name() + (part == &target.value ? "" : "_length"), (*part)->type());
+    Variable* own =
+        newVariable(variable->name() + (part == &target.value ? "" : "_length"), (*part)->type());
     declareFor(variable, own);
     *part = Value(own);
   }
@@ -259,7 +278,8 @@ void Lowerer::add(const Stmt* stmt, Statements& out) {
   const std::size_t first = out.size();
   const auto* declare = as<Declare>(stmt);
   if (const Assign* store = assignmentOf(stmt)) {
-    if (!addExtreme(store, out)) assign(variableOf(store->target()), operand(store->value(), out), stmt, out);
+    if (!addExtreme(store, out))
+      assign(variableOf(store->target()), operand(store->value(), out), stmt, out);
   } else if (declare != nullptr) {
     if (declare->value()) assign(declare->variable(), operand(declare->value(), out), stmt, out);
   } else if (const auto* evaluate = as<Evaluate>(stmt)) {
@@ -278,7 +298,8 @@ void Lowerer::add(const Stmt* stmt, Statements& out) {
     passed_.insert(label);
     out.push_back(labels_.at(label));
   } else if (const auto* jump = as<Goto>(stmt)) {
-    if (!labels_.contains(jump->label()) || passed_.contains(jump->label())) refuse(stmt, "a jump can end it early");
+    if (!labels_.contains(jump->label()) || passed_.contains(jump->label()))
+      refuse(stmt, "a jump can end it early");
     out.push_back(Goto::make(arena_, labels_[jump->label()]));
   } else if (const auto* exit = as<Return>(stmt)) {
     if (calls_.empty()) refuse(stmt, "it can return early");
@@ -293,7 +314,7 @@ void Lowerer::add(const Stmt* stmt, Statements& out) {
     refuse(stmt, is<JavaTry>(stmt)       ? "it handles exceptions"
                  : is<JavaMonitor>(stmt) ? "it takes a lock"
                  : is<JavaThrow>(stmt)   ? "it throws an exception"
-                                         : format("it holds a {}", stmt->kind().name));
+                                         : fmt::format("it holds a {}", stmt->kind().name));
   }
   for (Stmt* made : std::span(out).subspan(first)) {
     if (made->source().file == nullptr) made->setSource(stmt->source());
@@ -307,7 +328,8 @@ void Lowerer::addIf(const If* branch, Statements& out) {
     if (!endsWithThrow(side)) continue;
     const bool isFirst = side == branch->whenTrue();
     forbid(isFirst ? condition : negated(condition), out);
-    for (Stmt* stmt : lower(isFirst ? branch->whenFalse() : branch->whenTrue())) out.push_back(stmt);
+    for (Stmt* stmt : lower(isFirst ? branch->whenFalse() : branch->whenTrue()))
+      out.push_back(stmt);
     return;
   }
   const Statements whenTrue = lower(branch->whenTrue());
@@ -326,7 +348,8 @@ void Lowerer::forbid(Expr* condition, Statements& out) {
   } else if (op >= Less && op <= GreaterEqual && test->left()->type() == intType(arena_)) {
     const Value left = toIndex(test->left());
     const Value right = toIndex(test->right());
-    out.push_back(b_.evaluate(within(op <= LessEqual ? left - right : right - left, op == Less || op == Greater ? 0 : 1)));
+    out.push_back(b_.evaluate(within(op <= LessEqual ? left - right : right - left,
+                                     op == Less || op == Greater ? 0 : 1)));
   } else {
     out.push_back(b_.when(condition, {b_.evaluate(within(b_.truth(false), 1))}));
   }
@@ -348,7 +371,8 @@ void Lowerer::addLoop(const Loop* loop, Statements& out) {
   Expr* condition = loop->condition() ? number(loop->condition(), test) : b_.truth(true).get();
   if (loop->testsFirst()) body = lower(loop->body());
   if (!test.empty()) {
-    test.push_back(b_.when(negated(std::exchange(condition, b_.truth(true))), {Break::make(arena_)}));
+    test.push_back(
+        b_.when(negated(std::exchange(condition, b_.truth(true))), {Break::make(arena_)}));
     body.insert(loop->testsFirst() ? body.begin() : body.end(), test.begin(), test.end());
   }
   Statements step;

@@ -13,7 +13,8 @@ namespace {
 /// A call takes at most this many arguments, each of up to two slots, besides the results.
 constexpr std::size_t kMostInputs = 120;
 
-const Obstacle kMustStop = {"a subscript or divisor can only be checked as it runs, and a loop must stop if that fails"};
+const Obstacle kMustStop = {
+    "a subscript or divisor can only be checked as it runs, and a loop must stop if that fails"};
 
 /// Advice about C's flags and pragmas is of no use here.
 Obstacle inJavasTerms(Obstacle obstacle) {
@@ -27,12 +28,14 @@ Obstacle inJavasTerms(Obstacle obstacle) {
 /// The iterations of a parallel loop do not see each other's wrong values. Those of any other do.
 void stopInOrder(const Function* kernel, Variable* flag) {
   auto* top = cast<Loop>(findNode(kernel, [](Node* node) {
-    return is<Loop>(node) && findNote(as<Loop>(node), kLoopNote) && findNote(as<Loop>(node), kLoopNote)->value() == "0" &&
+    return is<Loop>(node) && findNote(as<Loop>(node), kLoopNote) &&
+           findNote(as<Loop>(node), kLoopNote)->value() == "0" &&
            (!enclosing<Versioned>(node) || isWithin(node, enclosing<Versioned>(node)->original()));
   }));
   const Versioned* versioned = enclosing<Versioned>(top);
   const auto runsInOrder = [](Node* node) {
-    return is<Loop>(node) && (!enclosing<For>(node) || loopsAround(node)[0]->schedule() != Schedule::Parallel);
+    return is<Loop>(node) &&
+           (!enclosing<For>(node) || loopsAround(node)[0]->schedule() != Schedule::Parallel);
   };
   if (versioned == nullptr || findNode(versioned->fast(), runsInOrder)) throw Obstacle(kMustStop);
   top->setCondition(both(equal(flag, 0), top->condition()));
@@ -82,7 +85,9 @@ class Planner {
     if (kernel.inputs.size() > kMostInputs) throw WorkLimit("it uses too many variables");
     const bool hasHoped = settleChecks(kernel, true);
     Verdicts verdicts = optimize(kernel);
-    if (kernel.loops.size() == 1 && std::ranges::any_of(kernel.inputs, [](const Input& input) { return input.extents.size() > 1; }))
+    if (kernel.loops.size() == 1 && std::ranges::any_of(kernel.inputs, [](const Input& input) {
+          return input.extents.size() > 1;
+        }))
       throw Obstacle{"it does too little to pay for pinning all rows of an array"};
     const bool needsEqualRows = kernel.versions[0].rows == Rows::Equal;
     if (hasHoped || needsEqualRows) addCautiousVersion(kernel, needsEqualRows);
@@ -94,7 +99,9 @@ class Planner {
       verdict.obstacle = inJavasTerms(verdict.obstacle);
     }
     std::vector<std::string>& actions = report.verdicts[loop].actions;
-    actions.insert(actions.begin(), kernel.versions[0].mayFail ? "native code, which checks some values as it runs" : "native code");
+    actions.insert(actions.begin(), kernel.versions[0].mayFail
+                                        ? "native code, which checks some values as it runs"
+                                        : "native code");
     ++report.changes[parallelize_.name];
     plan_.kernels.push_back(std::move(kernel));
   }
@@ -155,11 +162,15 @@ Plan planKernels(const FileSet* files, const Pass& parallelize, const PassSettin
 SourceFile kernelSourceFor(const Words& flags) {
   for (const std::string& flag : flags) {
     if (!startsWithOneOf(flag, {"-march=", "-mtune=", "-mprefer-vector-width=", "--weft-"}))
-      throw InputError(fmt::format("'{}' does not apply to Java, which takes -march=, -mtune= and Weft's own flags", flag));
+      throw InputError(fmt::format(
+          "'{}' does not apply to Java, which takes -march=, -mtune= and Weft's own flags", flag));
   }
-  const bool namesProcessor = std::ranges::any_of(flags, [](const std::string& flag) { return flag.starts_with("-march="); });
-  const Words exact = {"-O3", "-fPIC", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"};
-  return {CommandLine((namesProcessor ? flags : flags + Words{"-march=native"}) + exact), "kernels.c", "c"};
+  const bool namesProcessor = std::ranges::any_of(
+      flags, [](const std::string& flag) { return flag.starts_with("-march="); });
+  const Words exact = {
+      "-O3", "-fPIC", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"};
+  return {CommandLine((namesProcessor ? flags : flags + Words{"-march=native"}) + exact),
+          "kernels.c", "c"};
 }
 
 }  // namespace weft::java

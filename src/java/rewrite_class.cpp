@@ -21,11 +21,14 @@ std::string withSlot(int family, const std::string& descriptor, std::int64_t slo
                     : encoded(kWidePrefix, 1) + encoded(family + type, 1) + encoded(slot, 2);
 }
 
-std::string withOperand(int opcode, int operand) { return encoded(opcode, 1) + encoded(operand, 2); }
+std::string withOperand(int opcode, int operand) {
+  return encoded(opcode, 1) + encoded(operand, 2);
+}
 
 class Rewriter {
  public:
-  Rewriter(ClassFile& file, const Code& code, const std::vector<Detour>& detours) : file_(file), code_(code) {
+  Rewriter(ClassFile& file, const Code& code, const std::vector<Detour>& detours)
+      : file_(file), code_(code) {
     for (const Detour& detour : detours) {
       const JavaLoopSite* site = detour.kernel->site;
       stubs_.emplace(site->start(), stubFor(detour));
@@ -42,10 +45,12 @@ class Rewriter {
     if (bytes.size() > (code_.bytes.size() > kLargestCompiled ? kLargestCode : kLargestCompiled) ||
         code_.mostLocals == kLargestCount)
       return std::nullopt;
-    std::string out = encoded(std::max(code_.mostStack, mostStack_), 2) + encoded(code_.mostLocals + 1, 2) +
-                      encoded(bytes.size(), 4) + bytes + encoded(code_.handlers.size(), 2);
+    std::string out = encoded(std::max(code_.mostStack, mostStack_), 2) +
+                      encoded(code_.mostLocals + 1, 2) + encoded(bytes.size(), 4) + bytes +
+                      encoded(code_.handlers.size(), 2);
     for (const auto& [start, end, target, caught] : code_.handlers)
-      out += encoded(after(start), 2) + encoded(before(end), 2) + encoded(after(target), 2) + encoded(caught, 2);
+      out += encoded(after(start), 2) + encoded(before(end), 2) + encoded(after(target), 2) +
+             encoded(caught, 2);
     return out + encoded(movedAttributes());
   }
 
@@ -74,10 +79,15 @@ class Rewriter {
     int position = 0;
     for (const JavaLocal* local : detour.kernel->outputs) {
       const std::string& type = local->descriptor();
-      stub.results += loadResults + withOperand(kPushShort, position++) + encoded(kLoadLongElement, 1);
+      stub.results +=
+          loadResults + withOperand(kPushShort, position++) + encoded(kLoadLongElement, 1);
       if (!isWide(type)) stub.results += encoded(kLongToInt, 1);
-      if (type == "F") stub.results += withOperand(kInvokeStatic, file_.addMethod({"java/lang/Float", "intBitsToFloat", "(I)F"}));
-      if (type == "D") stub.results += withOperand(kInvokeStatic, file_.addMethod({"java/lang/Double", "longBitsToDouble", "(J)D"}));
+      if (type == "F")
+        stub.results += withOperand(kInvokeStatic,
+                                    file_.addMethod({"java/lang/Float", "intBitsToFloat", "(I)F"}));
+      if (type == "D")
+        stub.results += withOperand(
+            kInvokeStatic, file_.addMethod({"java/lang/Double", "longBitsToDouble", "(J)D"}));
       stub.results += withSlot(kStore, type, local->slot());
     }
     // Switches are aligned to four bytes.
@@ -95,7 +105,8 @@ class Rewriter {
 
   /// Only a loop's own jumps go past its stub.
   int targetFor(int target, int source) const {
-    const bool isFromInside = stubs_.contains(target) && source >= target && source < stubs_.at(target).site->end();
+    const bool isFromInside =
+        stubs_.contains(target) && source >= target && source < stubs_.at(target).site->end();
     return isFromInside ? after(target) : before(target);
   }
 
@@ -113,8 +124,11 @@ class Rewriter {
     const int first = isSwitch ? 4 - old.offset % 4 : 1;
     for (int at = 0; at < std::ssize(old.targets); ++at) {
       // After the default come two bounds or a count and a key, and in a lookup a key for each.
-      const int position = first + (at == 0 ? 0 : old.opcode == kTableSwitch ? 8 + 4 * at : 4 + 8 * at);
-      bytes.replace(position, width, encoded(targetFor(old.targets[at], old.offset) - after(old.offset), width));
+      const int position = first + (at == 0                      ? 0
+                                    : old.opcode == kTableSwitch ? 8 + 4 * at
+                                                                 : 4 + 8 * at);
+      bytes.replace(position, width,
+                    encoded(targetFor(old.targets[at], old.offset) - after(old.offset), width));
     }
     return bytes;
   }
@@ -125,7 +139,8 @@ class Rewriter {
       for (std::vector<std::string>* types : {&frame.locals, &frame.stack}) {
         for (std::string& type : *types) {
           if (type.starts_with(Frame::kUnbuilt))
-            type = fmt::format("{}{}", Frame::kUnbuilt, after(std::stoi(type.substr(Frame::kUnbuilt.size()))));
+            type = fmt::format("{}{}", Frame::kUnbuilt,
+                               after(std::stoi(type.substr(Frame::kUnbuilt.size()))));
         }
       }
       frames[before(offset)] = frames[after(offset)] = frame;
@@ -165,13 +180,16 @@ class Rewriter {
 bool addDetours(ClassFile& file, const std::vector<Detour>& detours) {
   const JavaMethod* method = detours[0].kernel->method;
   for (ClassMember& member : file.methods) {
-    if (file.text(member.name) != method->member() || file.text(member.descriptor) != method->descriptor()) continue;
+    if (file.text(member.name) != method->member() ||
+        file.text(member.descriptor) != method->descriptor())
+      continue;
     for (Attribute& attribute : member.attributes) {
       if (file.text(attribute.name) != "Code") continue;
       const Code code(file, member, attribute.bytes);
       const std::size_t constants = file.constants.size();
       const std::optional<std::string> bytes = Rewriter(file, code, detours).run();
-      if (!bytes || file.constants.size() > kLargestCount) return file.constants.resize(constants), false;
+      if (!bytes || file.constants.size() > kLargestCount)
+        return file.constants.resize(constants), false;
       attribute.bytes = *bytes;
       return true;
     }

@@ -11,16 +11,14 @@
 
 namespace weft {
 
-using fmt::format;
-
 void setOption(Pass& pass, const std::string& setting) {
   const std::string name = setting.substr(0, setting.find('='));
   const auto option = std::ranges::find(pass.options, name, &PassOption::name);
   if (option == pass.options.end()) {
     throw InputError(
-        format("'{0}' has no option '{1}'; see 'weft opt -p {0} --help'", pass.name, name));
+        fmt::format("'{0}' has no option '{1}'; see 'weft opt -p {0} --help'", pass.name, name));
   }
-  if (name == setting) throw InputError(format("'{0}' needs a value: {0}=…", name));
+  if (name == setting) throw InputError(fmt::format("'{0}' needs a value: {0}=…", name));
   option->value = setting.substr(name.size() + 1);
   if (option->least == option->most) return;
   const char* end = option->value.data() + option->value.size();
@@ -28,16 +26,16 @@ void setOption(Pass& pass, const std::string& setting) {
   const auto read = std::from_chars(option->value.data(), end, number);
   if (read.ec != std::errc() || read.ptr != end || number < option->least || number > option->most)
     throw InputError(
-        format("'{}' must be an integer from {} to {}", name, option->least, option->most));
+        fmt::format("'{}' must be an integer from {} to {}", name, option->least, option->most));
 }
 
 void Registry::add(Pass pass) {
   if (std::ranges::count(passes_, pass.name, &Pass::name) > 0)
-    throw InputError(format("two passes are named '{}'", pass.name));
+    throw InputError(fmt::format("two passes are named '{}'", pass.name));
   if (pass.name.empty() || pass.name.find_first_of(",: ") != std::string::npos ||
       !pass.run == !pass.runOnFiles)
     throw InputError(
-        format("the pass '{}' needs a plain name, and one function to run", pass.name));
+        fmt::format("the pass '{}' needs a plain name, and one function to run", pass.name));
   passes_.push_back(std::move(pass));
 }
 
@@ -45,15 +43,15 @@ void Registry::loadPlugin(const std::string& path) {
   // Lazily, so that another version's plug-in gets as far as saying which version that is.
   void* library = dlopen(fs::absolute(path).c_str(), RTLD_LAZY);
   if (library == nullptr)
-    throw InputError({path}, format("cannot load the plug-in: {}", dlerror()));
+    throw InputError({path}, fmt::format("cannot load the plug-in: {}", dlerror()));
   if (contains(plugins_, library)) return;
   const auto* interface = static_cast<const char*>(dlsym(library, "weftPluginInterface"));
   const auto enter = reinterpret_cast<void (*)(Registry&)>(dlsym(library, "weftPluginEntry"));
   if (interface == nullptr || enter == nullptr)
     throw InputError({path}, "this library is not a plug-in: it has no WEFT_PLUGIN");
   if (interface != std::string_view(WEFT_INTERFACE)) {
-    throw InputError({path},
-                     format("the plug-in was built for Weft {}, and this is {}; build it again",
+    throw InputError(
+        {path}, fmt::format("the plug-in was built for Weft {}, and this is {}; build it again",
                             interface, WEFT_INTERFACE));
   }
   Registry extended = *this;
@@ -70,7 +68,7 @@ Pass Registry::select(const std::string& spelling) const {
   const std::string name = spelling.substr(0, spelling.find(':'));
   const auto found = std::ranges::find(passes_, name, &Pass::name);
   if (found == passes_.end())
-    throw InputError(format("unknown pass '{}'; see 'weft opt --list-passes'", name));
+    throw InputError(fmt::format("unknown pass '{}'; see 'weft opt --list-passes'", name));
   Pass pass = *found;
   for (const std::string& setting : split(spelling.substr(name.size()), ':'))
     setOption(pass, setting);
@@ -93,8 +91,8 @@ int Registry::lowerExtensions(Node* root) const {
     }
     if (!isForeign(node)) return nullptr;
     throw InputError(positionOf(node),
-                     format("{} needs the plug-in of the extension '{}' to lower it",
-                            node->kind().name, node->kind().extension->name));
+                     fmt::format("{} needs the plug-in of the extension '{}' to lower it",
+                                 node->kind().name, node->kind().extension->name));
   };
   // A lowering may use another's nodes.
   for (int total = 0, round = 0; round < kMostRounds; ++round) {
@@ -107,14 +105,16 @@ int Registry::lowerExtensions(Node* root) const {
 
 std::string spellingOf(const Pass& pass) {
   std::string text = pass.name;
-  for (const PassOption& option : pass.options) text += format(":{}={}", option.name, option.value);
+  for (const PassOption& option : pass.options)
+    text += fmt::format(":{}={}", option.name, option.value);
   return text;
 }
 
 std::string helpFor(const Pass& pass) {
-  std::string text = format("{:<24} {}\n", pass.name, pass.summary);
+  std::string text = fmt::format("{:<24} {}\n", pass.name, pass.summary);
   for (const PassOption& option : pass.options)
-    text += format("  :{:<21} {}\n", format("{}={}", option.name, option.value), option.summary);
+    text += fmt::format("  :{:<21} {}\n", fmt::format("{}={}", option.name, option.value),
+                        option.summary);
   return text;
 }
 

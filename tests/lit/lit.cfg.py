@@ -13,7 +13,7 @@ config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"]])
 config.substitutions.append(("%weftcc", "weftcc --weft-strict"))
 config.substitutions.append(("%root", os.path.join(config.test_source_root, "..", "..")))
 headers = f"-I{config.test_source_root}/../../src -I{lit_config.params['build']}/generated"
-config.substitutions.append(("%build_plugin", f"g++ -std=c++20 -shared -fPIC -Wall -Werror {headers}"))
+config.substitutions.append(("%build_plugin", f"g++ -std=c++23 -shared -fPIC -Wall -Werror {headers}"))
 config.substitutions.append(("%weftfc", "weftfc --weft-strict"))
 # Builds the test with the host and with the command before it, and compares what the two print.
 for name, host, flags in (("%agrees_with_gfortran", "gfortran -std=legacy", "-J %T"), ("%agrees", "gcc", "-lm")):

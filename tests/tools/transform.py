@@ -42,7 +42,7 @@ def build(source: Path, flags: list[str], folder: Path) -> set[str] | str:
     common = [*flags, "-Wall", "-Wextra", "-ffp-contract=off", str(source)]
     commands = [["gcc" if is_c else "gfortran", *common, "-lm", "-pthread"]]
     commands += [
-        ["clang-19", "-fsyntax-only", "-Wno-error=implicit-function-declaration", "-std=gnu17", *common]
+        ["clang-22", "-fsyntax-only", "-Wno-error=implicit-function-declaration", "-std=gnu17", *common]
     ] * is_c
     kinds: set[str] = set()
     for command in commands:

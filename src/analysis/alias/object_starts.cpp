@@ -36,7 +36,8 @@ const Node* cellOf(const Expr* place) {
 
 }  // namespace
 
-ObjectStarts::ObjectStarts(const Unit* unit) : escapes_(unit->parent()), isPartial_(is<cxx::Source>(unit)) {
+ObjectStarts::ObjectStarts(const Unit* unit)
+    : escapes_(unit->parent()), isPartial_(is<cxx::Source>(unit)) {
   walk(unit->parent(), [&](Node* node) { record(node); });
   unknown_.erase(nullptr);
 }

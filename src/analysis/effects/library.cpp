@@ -18,7 +18,8 @@ std::optional<MathFunction> lookUp(const std::string& name) {
   if (isOneOf(name, {"fmin", "fmax", "round"})) return MathFunction{name, None, 5};
   // The parts of complex results; see transform/cxx.
   if (name.starts_with("weft_c") && !name.ends_with('f'))
-    return MathFunction{name, name == "weft_cabs_real" ? RangeOnly : None, name.starts_with("weft_cmul") ? 2 : 30};
+    return MathFunction{name, name == "weft_cabs_real" ? RangeOnly : None,
+                        name.starts_with("weft_cmul") ? 2 : 30};
   if (name == "powi") return MathFunction{name, None, 10};
   if (name == "sqrt") return MathFunction{name, DomainOnly, 6};
   if (isOneOf(name, {"sin", "cos", "tan", "asin", "acos", "fmod", "remainder", "acosh"})) {
@@ -62,7 +63,8 @@ bool isMathCall(const Node* node, std::string_view name) {
 }
 
 bool endsProgram(const Function* function) {
-  return isOneOf(function->name(), {"exit", "_exit", "abort", "__assert_fail", "longjmp", "__cxa_throw", "__glibcxx_assert_fail"}) ||
+  return isOneOf(function->name(), {"exit", "_exit", "abort", "__assert_fail", "longjmp",
+                                    "__cxa_throw", "__glibcxx_assert_fail"}) ||
          function->name().starts_with("__throw_") ||
          startsWithOneOf(function->assemblerName(), {"_gfortran_stop", "_gfortran_error_stop"});
 }
@@ -77,7 +79,8 @@ std::string describeEffect(const Function* function) {
   if (isOneOf(name, {"rand", "random", "drand48", "lrand48", "mrand48", "strtok"})) {
     return "keeps state from one call to the next";
   }
-  if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "operator_new", "operator_delete", "_M_realloc_insert"})) {
+  if (isOneOf(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign",
+                     "operator_new", "operator_delete", "_M_realloc_insert"})) {
     return "changes the heap";
   }
   if (name.starts_with("__throw_")) return "throws an exception";

@@ -95,7 +95,8 @@ void PathGraph::splitTest(std::size_t block, Expr* condition, std::size_t no, st
     blocks[block].steps.push_back(pair->left());
     return splitTest(block, pair->right(), no, yes);
   }
-  if (const auto* choice = as<Select>(condition); choice && choice->whenTrue() && is<IntegerType>(choice->type())) {
+  if (const auto* choice = as<Select>(condition);
+      choice && choice->whenTrue() && is<IntegerType>(choice->type())) {
     const std::size_t first = blocks.size();
     blocks.resize(first + 2);
     splitTest(block, choice->condition(), first + 1, first);

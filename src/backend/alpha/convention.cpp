@@ -10,7 +10,6 @@
 namespace weft::quads {
 namespace {
 
-using fmt::format;
 using Kind = Shape::Kind;
 
 constexpr int kFirstArgument = 16, kWordsInRegisters = 6, kSavedBytes = 8 * kWordsInRegisters;
@@ -38,7 +37,7 @@ class Alpha : public Target {
     traits = {Mode::I64, false, true};
     isInOrder = true;
     for (int number = 0; number < 64; ++number)
-      registerNames.push_back(format("${}{}", number < 32 ? "" : "f", number % 32));
+      registerNames.push_back(fmt::format("${}{}", number < 32 ? "" : "f", number % 32));
     allocatable = locationsOf(
         "$1 $2 $3 $4 $5 $6 $7 $8 $22 $0 $21 $20 $19 $18 $17 $16 $23 $24 $25 $27 $f0 $f1");
     for (int number = 10; number < 31; ++number) allocatable.push_back(firstFloat + number);
@@ -147,20 +146,20 @@ class Alpha : public Target {
   }
 
   std::string prologue(const Frame& frame) const override {
-    std::string text = format("\t.p2align 4\n\t.ent {0}\n{0}:\n", frame.name);
+    std::string text = fmt::format("\t.p2align 4\n\t.ent {0}\n{0}:\n", frame.name);
     text += frame.usesGlobalPointer ? "\tldgp $29, 0($27)\n\t.prologue 1\n" : "\t.prologue 0\n";
-    if (sizeOf(frame) > 0) text += format("\tlda $30, {}($30)\n", -sizeOf(frame));
+    if (sizeOf(frame) > 0) text += fmt::format("\tlda $30, {}($30)\n", -sizeOf(frame));
     return text + transfers(frame, "st") + (frame.hasFramePointer ? "\tmov $30, $15\n" : "");
   }
 
   std::string epilogue(const Frame& frame) const override {
     std::string text = (frame.hasFramePointer ? "\tmov $15, $30\n" : "") + transfers(frame, "ld");
-    if (sizeOf(frame) > 0) text += format("\tlda $30, {}($30)\n", sizeOf(frame));
+    if (sizeOf(frame) > 0) text += fmt::format("\tlda $30, {}($30)\n", sizeOf(frame));
     return text + "\tret $31, ($26), 1\n";
   }
 
   std::string functionEnd(const Frame& frame) const override {
-    return format("\t.end {}\n", frame.name);
+    return fmt::format("\t.end {}\n", frame.name);
   }
 
   /// The C library has routines that take a long double in two registers, and return it in $16 and
@@ -170,7 +169,7 @@ class Alpha : public Target {
     const std::string both = first + "ldq $19, 8($18); ldq $18, 0($18); lda $20, 4; ";
     const std::string whole = "stq $16, 0($9); stq $17, 8($9)";
     const auto call = [](const char* routine) {
-      return format("jsr $26, {}; ldgp $29, 0($26); ", routine);
+      return fmt::format("jsr $26, {}; ldgp $29, 0($26); ", routine);
     };
     const std::string again = "ldq $1, 16($30); ldq $18, 24($30); " + both;
     const std::map<std::string_view, std::string> bodies = {
@@ -204,8 +203,8 @@ class Alpha : public Target {
     std::string text;
     std::int64_t offset = roundedUp(frame.lowBytes, 8);
     for (const int reg : savedBy(frame)) {
-      text += format("\t{}{} {}, {}($30)\n", verb, reg < firstFloat ? 'q' : 't', registerNames[reg],
-                     offset);
+      text += fmt::format("\t{}{} {}, {}($30)\n", verb, reg < firstFloat ? 'q' : 't',
+                          registerNames[reg], offset);
       offset += 8;
     }
     return text;

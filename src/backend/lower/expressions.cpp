@@ -202,8 +202,9 @@ void Lowerer::jumpByParts(const Expr* condition, bool truth, int label, int like
     const auto known = constantOf(is<Convert>(expected) ? expected->operands()[0] : expected);
     return jumpIf(hint->arguments()[0], truth, label, !known ? 0 : (*known != 0) == truth ? 1 : -1);
   }
-  if (const auto* choice = as<Select>(condition);
-      choice && choice->whenTrue() && is<IntegerType>(choice->type()) && !constantOf(choice->condition())) {
+  if (const auto* choice = as<Select>(condition); choice && choice->whenTrue() &&
+                                                  is<IntegerType>(choice->type()) &&
+                                                  !constantOf(choice->condition())) {
     const int second = newLabel();
     const int past = newLabel();
     jumpIf(choice->condition(), false, second);

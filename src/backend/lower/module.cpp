@@ -10,16 +10,14 @@
 
 namespace weft {
 
-using fmt::format;
-
 void refuseConstruct(const Node* where, std::string_view what) {
-  throw InputError(positionOf(where), format("Weft's own back end cannot compile {}", what));
+  throw InputError(positionOf(where), fmt::format("Weft's own back end cannot compile {}", what));
 }
 
 std::optional<std::string> attributeOf(const Symbol* symbol, std::string_view name) {
   const std::string& text = symbol->attributes();
   if (text.empty() || !identifiersIn(text).contains(std::string(name))) return std::nullopt;
-  const std::size_t start = text.find(format("{}(", name));
+  const std::size_t start = text.find(fmt::format("{}(", name));
   const std::size_t begin = start + name.size() + 1;
   return start == std::string::npos
              ? ""
@@ -53,7 +51,7 @@ Module::Module(const Unit* unit, const quads::Target& target, const NativeOption
   }
 }
 
-std::string Module::labelPrefixOf(int number) { return format(".L{}_", number); }
+std::string Module::labelPrefixOf(int number) { return fmt::format(".L{}_", number); }
 
 quads::Symbol Module::use(const Symbol* symbol) {
   const auto [entry, isNew] = symbols_.try_emplace(symbol);
@@ -66,12 +64,12 @@ quads::Symbol Module::use(const Symbol* symbol) {
                                                    (isPrivate || !function->isInline())
                                              : isPrivate || symbol->home() == unit);
   for (const char* name : {"ifunc", "weakref", "naked", "ms_struct"}) {
-    if (attributeOf(symbol, name)) refuseConstruct(symbol, format("the attribute '{}'", name));
+    if (attributeOf(symbol, name)) refuseConstruct(symbol, fmt::format("the attribute '{}'", name));
   }
   std::string name = linkNameOf(symbol);
   if (name.starts_with("__builtin_")) name.erase(0, 10);
   if (symbol->linkage() == Linkage::None)
-    name += format(".{}", origins_.size()), locals_.push_back(symbol);
+    name += fmt::format(".{}", origins_.size()), locals_.push_back(symbol);
   origins_[name] = symbol;
   const bool isWeak = attributeOf(symbol, "weak").has_value();
   const bool isHidden = attributeOf(symbol, "visibility").value_or("default") != "default";
@@ -81,18 +79,18 @@ quads::Symbol Module::use(const Symbol* symbol) {
                                (!options.isShared && !isWeak && !attributeOf(symbol, "common"))),
       variable && variable->isThreadLocal(), isPrivate && (isDefined || alias)};
   if (alias)
-    trailer_ +=
-        format("{}\t{} = {}\n", isPrivate ? "" : format("\t.globl {}\n", name), name, *alias);
-  if (isWeak && !isDefined) trailer_ += format("\t.weak {}\n", name);
+    trailer_ += fmt::format("{}\t{} = {}\n", isPrivate ? "" : fmt::format("\t.globl {}\n", name),
+                            name, *alias);
+  if (isWeak && !isDefined) trailer_ += fmt::format("\t.weak {}\n", name);
   if (isDefined) function ? pending_.push_back(symbol) : variables_.push_back(variable);
   for (const auto& [attribute, section] :
        {std::pair("constructor", "init"), std::pair("destructor", "fini")}) {
     const auto priority = isDefined ? attributeOf(symbol, attribute) : std::nullopt;
     if (!priority) continue;
-    trailer_ +=
-        format("\t.section .{}_array{},\"aw\"\n\t.balign {}\n\t.{}byte {}\n", section,
-               priority->empty() || *priority == "65535" ? "" : format(".{:0>5}", *priority),
-               target.wordBytes(), target.wordBytes(), name);
+    trailer_ += fmt::format(
+        "\t.section .{}_array{},\"aw\"\n\t.balign {}\n\t.{}byte {}\n", section,
+        priority->empty() || *priority == "65535" ? "" : fmt::format(".{:0>5}", *priority),
+        target.wordBytes(), target.wordBytes(), name);
   }
   return entry->second;
 }
@@ -106,17 +104,17 @@ quads::Symbol Module::useLongHelper(const std::string& operation, const Node* us
 quads::Symbol Module::useObject(const Expr* value, bool isWritable) {
   bool hasAddresses = false;
   const std::string image =
-      format("\t.balign {}\n@:\n{}",
-             std::max<std::int64_t>(alignmentOf(value->type()),
-                                    is<StringConstant>(value) ? 1 : target.wordBytes()),
-             imageOf(value->type(), value, hasAddresses));
-  const std::string key = format("{}\n{}",
-                                 isWritable     ? format("\t.data # {}", objects_.size())
-                                 : hasAddresses ? "\t.section .data.rel.ro,\"aw\""
-                                                : "\t.section .rodata",
-                                 image);
+      fmt::format("\t.balign {}\n@:\n{}",
+                  std::max<std::int64_t>(alignmentOf(value->type()),
+                                         is<StringConstant>(value) ? 1 : target.wordBytes()),
+                  imageOf(value->type(), value, hasAddresses));
+  const std::string key = fmt::format("{}\n{}",
+                                      isWritable     ? fmt::format("\t.data # {}", objects_.size())
+                                      : hasAddresses ? "\t.section .data.rel.ro,\"aw\""
+                                                     : "\t.section .rodata",
+                                      image);
   const std::string& name =
-      objects_.try_emplace(key, format(".LC{}", objects_.size())).first->second;
+      objects_.try_emplace(key, fmt::format(".LC{}", objects_.size())).first->second;
   origins_[name] = value;
   return {name, true, false, true};
 }
@@ -154,24 +152,25 @@ std::string Module::headerOf(const Symbol* symbol) {
   const quads::Symbol own = use(symbol);
   std::string text;
   if (const auto section = attributeOf(symbol, "section"))
-    text +=
-        format("\t.section {},\"{}\",@progbits\n", *section, is<Function>(symbol) ? "ax" : "aw");
+    text += fmt::format("\t.section {},\"{}\",@progbits\n", *section,
+                        is<Function>(symbol) ? "ax" : "aw");
   if (!own.isPrivate)
-    text += format("\t.{} {}\n", attributeOf(symbol, "weak") ? "weak" : "globl", own.name);
+    text += fmt::format("\t.{} {}\n", attributeOf(symbol, "weak") ? "weak" : "globl", own.name);
   if (const auto visibility = attributeOf(symbol, "visibility");
       visibility && *visibility != "default")
-    text += format("\t.{} {}\n", *visibility, own.name);
+    text += fmt::format("\t.{} {}\n", *visibility, own.name);
   if (const auto alignment = attributeOf(symbol, "aligned"))
-    text += format("\t.balign {}\n", *alignment);
-  return text + format("\t.type {}, @{}\n", own.name, is<Function>(symbol) ? "function" : "object");
+    text += fmt::format("\t.balign {}\n", *alignment);
+  return text +
+         fmt::format("\t.type {}, @{}\n", own.name, is<Function>(symbol) ? "function" : "object");
 }
 
 std::string Module::dataFor(const Variable* variable) {
   const Type* type = variable->type();
   const std::string name = use(variable).name;
   if (attributeOf(variable, "common") && !variable->initializer())
-    return format("\t.comm {},{},{}\n", name, std::max<std::int64_t>(bytesOf(type), 1),
-                  alignmentOf(variable));
+    return fmt::format("\t.comm {},{},{}\n", name, std::max<std::int64_t>(bytesOf(type), 1),
+                       alignmentOf(variable));
   bool hasAddresses = false;
   const std::string image = imageOf(type, variable->initializer(), hasAddresses);
   const bool isZero = image.starts_with("\t.skip") && std::ranges::count(image, '\n') == 1;
@@ -181,8 +180,8 @@ std::string Module::dataFor(const Variable* variable) {
       : type->isConst() && !type->isVolatile() ? (hasAddresses ? ".data.rel.ro,\"aw\"" : ".rodata")
       : isZero                                 ? ".bss"
                                                : ".data";
-  return format("\t.section {0}\n{1}\t.balign {2}\n{3}:\n{4}\t.size {3}, .-{3}\n", section,
-                headerOf(variable), alignmentOf(variable), name, image);
+  return fmt::format("\t.section {0}\n{1}\t.balign {2}\n{3}:\n{4}\t.size {3}, .-{3}\n", section,
+                     headerOf(variable), alignmentOf(variable), name, image);
 }
 
 std::string Module::finish() {
@@ -191,8 +190,8 @@ std::string Module::finish() {
     trailer_ += image.substr(0, label) + name + image.substr(label + 1);
   }
   for (const std::string& operation : helpers_)
-    trailer_ += format("\t.text\n\t.balign 16\nweft.long.{}:\n\t{}\n", operation,
-                       replaceAll(target.longHelper(operation), "; ", "\n\t"));
+    trailer_ += fmt::format("\t.text\n\t.balign 16\nweft.long.{}:\n\t{}\n", operation,
+                            replaceAll(target.longHelper(operation), "; ", "\n\t"));
   return trailer_ + "\t.section .note.GNU-stack,\"\",@progbits\n";
 }
 

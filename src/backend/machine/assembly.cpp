@@ -10,8 +10,6 @@
 namespace weft::quads {
 namespace {
 
-using fmt::format;
-
 constexpr int kLongestLookBack = 8;
 
 class Writer {
@@ -62,7 +60,7 @@ class Writer {
           end && (end->op == Op::JumpTo || (end->op == Op::Return && epilogue_.size() < 160));
       text += textOf(isCopied ? *end : step);
       if (target_.hasDelaySlots && hasSlot(isCopied ? *end : step)) text += slots[at];
-      if (pastFirst_.contains(at)) text += format("{}p{}:\n", code_.prefix, at);
+      if (pastFirst_.contains(at)) text += fmt::format("{}p{}:\n", code_.prefix, at);
     }
     return text + target_.functionEnd(frame_);
   }
@@ -107,7 +105,7 @@ class Writer {
         (jump.op == Op::Jump || isHarmlessOn(steps_[first], at + 1))) {
       slot = textOf(steps_[first]);
       jump.text.replace(jump.text.rfind(code_.prefix), std::string::npos,
-                        format("{}p{}", code_.prefix, first));
+                        fmt::format("{}p{}", code_.prefix, first));
       pastFirst_.insert(first);
       return;
     }
@@ -137,7 +135,7 @@ class Writer {
   }
 
   std::string textOf(const Instruction& step) const {
-    if (step.isLabel()) return format("{}{}:\n", code_.prefix, step.targets[0]);
+    if (step.isLabel()) return fmt::format("{}{}:\n", code_.prefix, step.targets[0]);
     if (step.op == Op::Return) return epilogue_;
     const std::string_view pattern = step.text;
     std::vector<Instruction::Use> registers = step.registers;
@@ -147,8 +145,9 @@ class Writer {
         return target_.spell(registers[side].reg, registers[0].bytes);
       };
       const bool isFloat = registers[0].reg >= target_.firstFloat;
-      return format(fmt::runtime(target_.copies[isFloat ? (registers[0].bytes == 4 ? 1 : 2) : 0]),
-                    name(0), name(1));
+      return fmt::format(
+          fmt::runtime(target_.copies[isFloat ? (registers[0].bytes == 4 ? 1 : 2) : 0]), name(0),
+          name(1));
     }
     std::string text = "\t";
     auto use = registers.begin();

@@ -12,7 +12,6 @@
 namespace weft::quads {
 namespace {
 
-using fmt::format;
 using Kind = Operand::Kind;
 
 constexpr int kNoFit = 1000;
@@ -183,8 +182,8 @@ void Selector::select(const Quad& quad, std::vector<Instruction>& out) {
     }
   }
   if (std::get<1>(best) == nullptr)
-    internalError(format("{} has no pattern for operation {} in mode {}", target_.name,
-                         static_cast<int>(quad.op), static_cast<int>(quad.mode)));
+    internalError(fmt::format("{} has no pattern for operation {} in mode {}", target_.name,
+                              static_cast<int>(quad.op), static_cast<int>(quad.mode)));
   expand(*std::get<1>(best), *std::get<2>(best), out);
 }
 
@@ -276,20 +275,20 @@ void Selector::spellOperand(const Operand& operand, int bytes, Instruction& made
 void Selector::spellAddress(const Operand& base, const Quad& quad, Instruction& made) {
   std::int64_t offset = base.value + quad.offset;
   if (base.kind == Kind::Symbol)
-    return void(made.text += format("{}{:+}(%rip)", procedure_.symbols[base.id].name, offset));
+    return void(made.text += fmt::format("{}{:+}(%rip)", procedure_.symbols[base.id].name, offset));
   const bool isInFrame = base.kind == Kind::Frame;
   if (isInFrame && base.id == Operand::Locals) offset += roundedUp(procedure_.outgoingBytes, 16);
   const bool isIncoming = isInFrame && base.id == Operand::Incoming;
   made.incomingOffset = offset;
   made.isMacro |= std::abs(offset) > INT16_MAX - 8 || isIncoming;
-  made.text += isIncoming ? std::string{Instruction::kIncoming, '('} : format("{}(", offset);
+  made.text += isIncoming ? std::string{Instruction::kIncoming, '('} : fmt::format("{}(", offset);
   const int frame = code_.hasFramePointer && base.id != Operand::Outgoing ? target_.framePointer
                                                                           : target_.stackPointer;
   spellOperand(isInFrame ? Operand::of(frame) : base, target_.wordBytes(), made);
   if (quad.index.isRegister()) {
     made.text += ',';
     spellOperand(quad.index, target_.wordBytes(), made);
-    made.text += format(",{}", 1 << quad.scale);
+    made.text += fmt::format(",{}", 1 << quad.scale);
   }
   made.text += ')';
 }
@@ -305,7 +304,7 @@ void Selector::spell(std::string_view field, Expansion& expansion, Instruction& 
     bytes = field[colon + 1] - '0';
     field = field.substr(0, colon);
   }
-  const auto plain = [&](const auto& value) { made.text += format("{}", value); };
+  const auto plain = [&](const auto& value) { made.text += fmt::format("{}", value); };
   Register reg = quad.result;
   if (field == "m") return spellAddress(quad.a, quad, made);
   // The top word of the frame, but for the return address.
@@ -323,12 +322,12 @@ void Selector::spell(std::string_view field, Expansion& expansion, Instruction& 
   if (field == "l") return plain(code_.prefix + std::to_string(quad.targets[0]));
   if (field == "k") {
     if (expansion.pooled.empty()) {
-      expansion.pooled = format("{}k{}", code_.prefix, pooled_++);
-      code_.data += format("\t.balign 8\n{}:\n", expansion.pooled);
-      if (quad.op != Op::Table) code_.data += format("\t.8byte {}\n", quad.a.value);
+      expansion.pooled = fmt::format("{}k{}", code_.prefix, pooled_++);
+      code_.data += fmt::format("\t.balign 8\n{}:\n", expansion.pooled);
+      if (quad.op != Op::Table) code_.data += fmt::format("\t.8byte {}\n", quad.a.value);
       for (const int label : quad.targets)
-        code_.data += format(fmt::runtime(target_.tableEntry), code_.prefix + std::to_string(label),
-                             expansion.pooled);
+        code_.data += fmt::format(fmt::runtime(target_.tableEntry),
+                                  code_.prefix + std::to_string(label), expansion.pooled);
     }
     return plain(expansion.pooled);
   }

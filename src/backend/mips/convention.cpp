@@ -7,7 +7,6 @@
 namespace weft::quads {
 namespace {
 
-using fmt::format;
 using Kind = Shape::Kind;
 
 constexpr int kFirstArgument = 4, kBytesInRegisters = 16;
@@ -21,13 +20,13 @@ class Mips : public Target {
     traits = {Mode::I32, false, false, true};
     hasDelaySlots = isInOrder = true;
     for (int number = 0; number < 32; ++number)
-      registerNames.push_back(number == 29 ? "$sp" : format("${}", number));
+      registerNames.push_back(number == 29 ? "$sp" : fmt::format("${}", number));
     allocatable = locationsOf("$2 $3 $8 $9 $10 $11 $12 $13 $14 $15 $24 $7 $6 $5 $4 $25");
     calleeSaved = locationsOf("$16 $17 $18 $19 $20 $21 $22 $23 $30");
     // Only the even ones, each of which holds a float or a double in either mode of the unit.
     for (int number = 0; number < 32; number += 2) {
       (number < 20 ? allocatable : calleeSaved).push_back(static_cast<int>(registerNames.size()));
-      registerNames.push_back(format("$f{}", number));
+      registerNames.push_back(fmt::format("$f{}", number));
     }
     allocatable.insert(allocatable.end(), calleeSaved.begin(), calleeSaved.end());
     zero = 0, globalPointer = 28, stackPointer = 29, framePointer = 30;
@@ -104,11 +103,11 @@ class Mips : public Target {
 
   std::string prologue(const Frame& frame) const override {
     const std::int64_t size = sizeOf(frame);
-    std::string text = format("\t.p2align 2\n\t.ent {0}\n{0}:\n", frame.name);
+    std::string text = fmt::format("\t.p2align 2\n\t.ent {0}\n{0}:\n", frame.name);
     if (frame.usesGlobalPointer) text += "\t.cpload $25\n";
-    if (size > 0) text += format("\taddu $sp, $sp, {}\n", -size);
+    if (size > 0) text += fmt::format("\taddu $sp, $sp, {}\n", -size);
     if (frame.makesCalls)
-      text += format("\tsw $31, {}($sp)\n\tsw $28, {}($sp)\n", size - 4, size - 8);
+      text += fmt::format("\tsw $31, {}($sp)\n\tsw $28, {}($sp)\n", size - 4, size - 8);
     return text + transfers(frame, "sw", "sdc1") +
            (frame.hasFramePointer ? "\tmove $30, $sp\n" : "");
   }
@@ -116,14 +115,14 @@ class Mips : public Target {
   std::string epilogue(const Frame& frame) const override {
     const std::int64_t size = sizeOf(frame);
     std::string text = frame.hasFramePointer ? "\tmove $sp, $30\n" : "";
-    if (frame.makesCalls) text += format("\tlw $31, {}($sp)\n", size - 4);
+    if (frame.makesCalls) text += fmt::format("\tlw $31, {}($sp)\n", size - 4);
     text += transfers(frame, "lw", "ldc1");
-    const std::string release = format("\taddu $sp, $sp, {}\n", size);
+    const std::string release = fmt::format("\taddu $sp, $sp, {}\n", size);
     return text + (size > INT16_MAX ? release + "\tjr $31\n\tnop\n" : "\tjr $31\n" + release);
   }
 
   std::string functionEnd(const Frame& frame) const override {
-    return format("\t.end {0}\n\t.size {0}, .-{0}\n", frame.name);
+    return fmt::format("\t.end {0}\n\t.size {0}, .-{0}\n", frame.name);
   }
 
  private:
@@ -133,8 +132,8 @@ class Mips : public Target {
     // The doubles come last in the list, and go first for their alignment.
     for (auto reg = frame.saved.rbegin(); reg != frame.saved.rend();
          offset += *reg++ < firstFloat ? 4 : 8)
-      text += format("\t{} {}, {}($sp)\n", *reg < firstFloat ? word : real, registerNames[*reg],
-                     offset);
+      text += fmt::format("\t{} {}, {}($sp)\n", *reg < firstFloat ? word : real,
+                          registerNames[*reg], offset);
     return text;
   }
 };

@@ -11,7 +11,6 @@
 namespace weft::quads {
 namespace {
 
-using fmt::format;
 using Kind = Shape::Kind;
 
 constexpr int kIntegerArguments = 6, kFloatArguments = 8;
@@ -50,7 +49,7 @@ class X86 : public Target {
     signOfLongDouble = 9;
     allocatable = locationsOf("rax rdx rcx rsi rdi r8 r9 r10 r11 rbx rbp r12 r13 r14 r15");
     for (int number = 0; number < 16; ++number) {
-      registerNames.push_back(format("xmm{}", number));
+      registerNames.push_back(fmt::format("xmm{}", number));
       allocatable.push_back(firstFloat + number);
     }
     calleeSaved = locationsOf("rbx rbp r12 r13 r14 r15");
@@ -177,22 +176,22 @@ class X86 : public Target {
   }
 
   std::string prologue(const Frame& frame) const override {
-    std::string text = format("\t.p2align 4\n{}:\n", frame.name);
-    for (const int reg : frame.saved) text += format("\tpushq {}\n", spell(reg, 8));
-    if (gapOf(frame) > 0) text += format("\tsubq ${}, %rsp\n", gapOf(frame));
+    std::string text = fmt::format("\t.p2align 4\n{}:\n", frame.name);
+    for (const int reg : frame.saved) text += fmt::format("\tpushq {}\n", spell(reg, 8));
+    if (gapOf(frame) > 0) text += fmt::format("\tsubq ${}, %rsp\n", gapOf(frame));
     return text + (frame.hasFramePointer ? "\tmovq %rsp, %rbp\n" : "");
   }
 
   std::string epilogue(const Frame& frame) const override {
     std::string text = frame.hasFramePointer ? "\tmovq %rbp, %rsp\n" : "";
-    if (gapOf(frame) > 0) text += format("\taddq ${}, %rsp\n", gapOf(frame));
+    if (gapOf(frame) > 0) text += fmt::format("\taddq ${}, %rsp\n", gapOf(frame));
     for (const int reg : std::views::reverse(frame.saved))
-      text += format("\tpopq {}\n", spell(reg, 8));
+      text += fmt::format("\tpopq {}\n", spell(reg, 8));
     return text + "\tret\n";
   }
 
   std::string functionEnd(const Frame& frame) const override {
-    return format("\t.size {0}, .-{0}\n", frame.name);
+    return fmt::format("\t.size {0}, .-{0}\n", frame.name);
   }
 
   std::string longHelper(std::string_view operation) const override {

@@ -12,8 +12,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 bool isOwnChange(const Node* node) {
   if (const auto* note = as<Note>(node)) return note->name() == kOpenMpNote;
   return node->isChanged() && (!is<Annotation>(node) || is<Mention, Declarator>(node));
@@ -59,7 +57,7 @@ CRewriter::CRewriter(const Function* function, const Layout& layout, Guard guard
     const Symbol* named =
         is<Member>(expr) ? as<Member>(expr)->field() : static_cast<Symbol*>(variableOf(expr));
     if (!text && named && contains(macros, named->name()))
-      throw InputError(positionOf(expr), format("'{}' is also a macro", named->name()));
+      throw InputError(positionOf(expr), fmt::format("'{}' is also a macro", named->name()));
     return text;
   };
 }
@@ -214,7 +212,7 @@ std::string CRewriter::statement(const Stmt* stmt, const std::string& indentatio
   // The drop-ins leave OpenMP off in the user's code.
   for (const std::string& directive :
        keepsLines_ ? std::vector<std::string>() : notesOn(stmt, kOpenMpNote))
-    text += format("#pragma omp {}\n{}", directive, indentation);
+    text += fmt::format("#pragma omp {}\n{}", directive, indentation);
   text += unadorned(stmt, indentation, company);
   std::swap(words, words_);
   return text;
@@ -252,7 +250,7 @@ std::string CRewriter::declaration(const Stmt* stmt, std::optional<Company> comp
   if (!company) company = {!isFirst, text_[range.end - 1] == ','};
   std::string text;
   if (!isFirst && !company->isContinuation)
-    text = format("{} ", withoutTrailing(copy(shape->specifiers(), shape->specifiersEnd())));
+    text = fmt::format("{} ", withoutTrailing(copy(shape->specifiers(), shape->specifiersEnd())));
   if (const auto whole = stmt->isChanged() ? std::nullopt : patched(stmt)) {
     text += whole->substr(0, whole->size() - 1);
   } else {
@@ -267,10 +265,11 @@ std::string CRewriter::declaration(const Stmt* stmt, std::optional<Company> comp
 }
 
 std::string CRewriter::branch(const If* choice, const std::string& indentation) {
-  const std::string head = format("if ({})", expression(choice->condition(), choice));
+  const std::string head = fmt::format("if ({})", expression(choice->condition(), choice));
   const Statements otherwise = choice->whenFalse()->statements();
   if (otherwise.empty()) return head + bodyOf(choice->whenTrue(), indentation);
-  const std::string first = format("{} {} else ", head, braced(choice->whenTrue(), indentation));
+  const std::string first =
+      fmt::format("{} {} else ", head, braced(choice->whenTrue(), indentation));
   return first + (otherwise.size() == 1 && is<If>(otherwise[0])
                       ? statement(otherwise[0], indentation)
                       : braced(choice->whenFalse(), indentation));
@@ -281,8 +280,8 @@ std::string CRewriter::fromIr(const Stmt* stmt, const std::string& indentation) 
   if (const auto* choice = as<If>(stmt)) return branch(choice, indentation);
   if (const auto* label = as<Label>(stmt)) return label->name() + ":";
   if (const auto* choice = as<Switch>(stmt))
-    return format("switch ({}) {}", expression(choice->value(), stmt),
-                  braced(choice->body(), indentation));
+    return fmt::format("switch ({}) {}", expression(choice->value(), stmt),
+                       braced(choice->body(), indentation));
   if (const auto* versioned = as<Versioned>(stmt)) {
     const Statements original = versioned->original()->statements();
     return guarded_(versioned, original.size() == 1 ? statement(original[0], indentation)
@@ -304,11 +303,12 @@ std::string CRewriter::fromIr(const Stmt* stmt, const std::string& indentation) 
   }
   const std::string test = loop->condition() ? expression(loop->condition(), loop) : "";
   if (!loop->testsFirst())
-    return format("do {} while ({});", braced(loop->body(), indentation), test);
-  const std::string head = setup.empty() && !loop->step() && !test.empty()
-                               ? format("while ({})", test)
-                               : format("for ({} {}; {})", setup.empty() ? ";" : join(setup, " "),
-                                        test, loop->step() ? expression(loop->step(), loop) : "");
+    return fmt::format("do {} while ({});", braced(loop->body(), indentation), test);
+  const std::string head =
+      setup.empty() && !loop->step() && !test.empty()
+          ? fmt::format("while ({})", test)
+          : fmt::format("for ({} {}; {})", setup.empty() ? ";" : join(setup, " "), test,
+                        loop->step() ? expression(loop->step(), loop) : "");
   return head + bodyOf(loop->body(), indentation);
 }
 

@@ -14,7 +14,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
 using Lines = std::vector<std::string>;
 
 void addOnce(Lines& list, const std::string& item) {
@@ -25,7 +24,7 @@ void addLine(Lines& out, std::string_view kind, const Lines& reads, const Lines&
   Lines parts;
   if (!reads.empty()) parts.push_back("reads " + join(reads, ", "));
   if (!writes.empty()) parts.push_back("writes " + join(writes, ", "));
-  if (!parts.empty()) out.push_back(format("{} {}", kind, join(parts, "; ")));
+  if (!parts.empty()) out.push_back(fmt::format("{} {}", kind, join(parts, "; ")));
 }
 
 /// What can be seen of `stmt` from outside it.
@@ -67,10 +66,10 @@ Lines regionsOf(const Stmt* stmt, const Store& store, const Facts& facts,
   Model model(stmt, store, facts, solver);
   Lines out;
   for (const Region& region : regionsOf(model, true))
-    out.push_back(format("{} {}",
-                         region.isWritten ? (region.isFull ? "writes" : "may write")
-                                          : (region.isFull ? "reads" : "may read"),
-                         region.toString()));
+    out.push_back(fmt::format("{} {}",
+                              region.isWritten ? (region.isFull ? "writes" : "may write")
+                                               : (region.isFull ? "reads" : "may read"),
+                              region.toString()));
   return out;
 } catch (const WorkLimit&) {
   return {"too large for its regions to be found"};

@@ -7,8 +7,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Graphviz reads escapes and HTML entities in a label.
 std::string dotLabel(const std::string& text) {
   constexpr std::size_t kLongestLine = 100;
@@ -23,7 +21,7 @@ std::string dotLabel(const std::string& text) {
     label += replaceAll(replaceAll(replaceAll(line, "\\", "\\\\"), "\"", "\\\""), "&", "&amp;");
     if (lines.size() > 1) label += "\\l";
   }
-  return format("label=\"{}\"", label);
+  return fmt::format("label=\"{}\"", label);
 }
 
 }  // namespace
@@ -47,14 +45,14 @@ std::string Graph::toDot() const {
   auto group = groups_.begin();
   for (std::size_t at = 0; at < vertices_.size(); ++at) {
     for (; group != groups_.end() && group->first == at; ++group) {
-      text += format("{}  subgraph cluster{} {{ {}\n", group == groups_.begin() ? "" : "  }\n",
-                     group - groups_.begin(), dotLabel(group->label));
+      text += fmt::format("{}  subgraph cluster{} {{ {}\n", group == groups_.begin() ? "" : "  }\n",
+                          group - groups_.begin(), dotLabel(group->label));
     }
-    text += format("  v{} [{} {}]\n", at, dotLabel(vertices_[at].label), vertices_[at].style);
+    text += fmt::format("  v{} [{} {}]\n", at, dotLabel(vertices_[at].label), vertices_[at].style);
     for (const Edge& edge : vertices_[at].edges)
-      edges += format("  v{} -> v{} [{} {}]\n", at, edge.to, dotLabel(edge.label), edge.style);
+      edges += fmt::format("  v{} -> v{} [{} {}]\n", at, edge.to, dotLabel(edge.label), edge.style);
   }
-  return format("{}{}{}}}\n", text, group == groups_.begin() ? "" : "  }\n", edges);
+  return fmt::format("{}{}{}}}\n", text, group == groups_.begin() ? "" : "  }\n", edges);
 }
 
 std::string Graph::toText() const {
@@ -62,9 +60,9 @@ std::string Graph::toText() const {
   auto group = groups_.begin();
   for (std::size_t at = 0; at < vertices_.size(); ++at) {
     for (; group != groups_.end() && group->first == at; ++group) text += group->label + "\n";
-    text += format("{:4}: {}\n", at, join(split(vertices_[at].label, '\n'), "\n      "));
+    text += fmt::format("{:4}: {}\n", at, join(split(vertices_[at].label, '\n'), "\n      "));
     for (const Edge& edge : vertices_[at].edges)
-      text += format("      -> {}{}{}\n", edge.to, edge.label.empty() ? "" : " ", edge.label);
+      text += fmt::format("      -> {}{}{}\n", edge.to, edge.label.empty() ? "" : " ", edge.label);
   }
   return text;
 }

@@ -15,26 +15,24 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Writes a statement without its blocks, an expression or a type. What C cannot say gets its kind.
 std::string summarize(const Node* node, CPrinter& printer) try {
-  if (const auto* opaque = as<OpaqueStmt>(node)) return format("<{}>", opaque->description());
+  if (const auto* opaque = as<OpaqueStmt>(node)) return fmt::format("<{}>", opaque->description());
   if (const auto* symbol = as<Symbol>(node)) return symbol->name();
   if (const auto* label = as<Label>(node)) return label->name() + ":";
   if (auto* type = as<Type>(node)) return printer.declarator(type, "");
   if (const auto* loop = as<For>(node)) {
-    return format("next {} from {} below {}", loop->index()->name(),
-                  printer.expression(loop->lower()), printer.expression(loop->upper()));
+    return fmt::format("next {} from {} below {}", loop->index()->name(),
+                       printer.expression(loop->lower()), printer.expression(loop->upper()));
   }
   if (const auto* branch = as<If>(node))
-    return format("if ({})", printer.expression(branch->condition()));
+    return fmt::format("if ({})", printer.expression(branch->condition()));
   if (const auto* expr = as<Expr>(node)) return printer.expression(expr);
   const auto* stmt = as<Stmt>(node);
   const std::string text = stmt && stmt->blocks().empty() ? printer.statement(stmt) : "";
   return text.empty() ? std::string(node->kind().name) : text.substr(0, text.size() - 1);
 } catch (const std::exception&) {
-  return format("<{}>", node->kind().name);
+  return fmt::format("<{}>", node->kind().name);
 }
 
 std::size_t addTree(const Node* node, Graph& graph, CPrinter& printer) {
@@ -44,8 +42,8 @@ std::size_t addTree(const Node* node, Graph& graph, CPrinter& printer) {
     if (fields[slot].owns || (isUnset(node, slot) && fields[slot].name != "value")) continue;
     std::vector<std::string> values;
     for (const Node* target : node->nodesAt(slot)) values.push_back(summarize(target, printer));
-    label += format("\n{}: {}", fields[slot].name,
-                    values.empty() ? plainValueOf(node, slot) : join(values, ", "));
+    label += fmt::format("\n{}: {}", fields[slot].name,
+                         values.empty() ? plainValueOf(node, slot) : join(values, ", "));
   }
   const std::size_t vertex = graph.addVertex(label, is<Expr>(node) ? "style=rounded" : "");
   for (std::size_t slot = 0; slot < fields.size(); ++slot) {
@@ -121,7 +119,7 @@ Graph callGraphOf(const Functions& functions) {
     for (const auto& [to, count] : calls) {
       graph.addEdge(from, to,
                     count == 0  ? "address"
-                    : count > 1 ? format("{} calls", count)
+                    : count > 1 ? fmt::format("{} calls", count)
                                 : "",
                     count == 0 ? "style=dotted" : "");
     }
@@ -166,8 +164,8 @@ Graph effectsGraphOf(const Functions& functions) {
       const auto from = vertexOf(edge.source);
       const auto to = vertexOf(edge.sink);
       const std::string label =
-          format("{} {}{}", edge.label(), replaceAll(edge.sinkName, "'", ""),
-                 edge.directions.empty() ? "" : " " + toString(edge.directions));
+          fmt::format("{} {}{}", edge.label(), replaceAll(edge.sinkName, "'", ""),
+                      edge.directions.empty() ? "" : " " + toString(edge.directions));
       if (from && to && (from != to || edge.kind == Edge::Kind::Store) &&
           drawn.emplace(*from, *to, label).second)
         graph.addEdge(*from, *to, label, kStyles[static_cast<int>(edge.kind)]);
@@ -188,8 +186,8 @@ Graph dependenceGraphOf(const Functions& functions) {
     }
     for (const Dependence& dependence : dependences.all()) {
       graph.addEdge(vertices[dependence.source->statement], vertices[dependence.sink->statement],
-                    format("{} {} {}", kindOf(dependence), spell(dependence.sink->place),
-                           toString(dependence.directions)),
+                    fmt::format("{} {} {}", kindOf(dependence), spell(dependence.sink->place),
+                                toString(dependence.directions)),
                     dependence.isFlow()          ? ""
                     : dependence.source->isWrite ? "style=dotted"
                                                  : "style=dashed");
@@ -203,8 +201,9 @@ std::string listDependences(const Functions& functions) {
   forEachNest(functions, [&](const std::string& title, Dependences& dependences) {
     text += title + "\n";
     for (const Dependence& dependence : dependences.all()) {
-      text += format("  {:<7}{} -> {}  {}\n", kindOf(dependence), spell(dependence.source->place),
-                     spell(dependence.sink->place), toString(dependence.directions));
+      text +=
+          fmt::format("  {:<7}{} -> {}  {}\n", kindOf(dependence), spell(dependence.source->place),
+                      spell(dependence.sink->place), toString(dependence.directions));
     }
   });
   return text;

@@ -373,7 +373,7 @@ Record* Translator::record(const clang::RecordDecl* declaration) {
     auto* added =
         Field::make(arena_, name, type(member->getType()),
                     static_cast<std::int64_t>(layout.getFieldOffset(member->getFieldIndex())));
-    if (member->isBitField()) added->setBitWidth(member->getBitWidthValue(context_));
+    if (member->isBitField()) added->setBitWidth(member->getBitWidthValue());
     added->setAttributes(attributesOf(member));
     made->addToFields(added);
     declared_[member] = added;

@@ -165,8 +165,8 @@ Expr* Translator::literal(const clang::Expr* source) {
 
 Expr* Translator::folded(const clang::Expr* source) {
   clang::Expr::EvalResult result;
-  if (!source->getType()->isIntegralOrEnumerationType() || !source->EvaluateAsInt(result, context_) ||
-      result.Val.getInt().getSignificantBits() > 65) {
+  if (!source->getType()->isIntegralOrEnumerationType() ||
+      !source->EvaluateAsInt(result, context_) || result.Val.getInt().getSignificantBits() > 65) {
     throw Unsupported{source->getStmtClassName()};
   }
   const auto bits = static_cast<std::int64_t>(result.Val.getInt().extOrTrunc(64).getZExtValue());

@@ -3,14 +3,16 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "frontend/c/preprocessor_watch.h"
 #include "frontend/cxx/translator.h"
+#include "support/installation.h"
 #include "support/text.h"
 
 namespace weft {
@@ -40,13 +42,13 @@ class ProblemCollector : public clang::DiagnosticConsumer {
 /// The parts of the C++ library that allocate or do input and output. No moved loop could use them.
 bool isOfNoUseToLoops(llvm::StringRef header) {
   return header.contains("/c++/") &&
-         startsWithOneOf(llvm::sys::path::filename(header),
-                         {"basic_string", "string",    "char_traits", "locale",     "codecvt",
-                          "basic_ios",    "ios",       "istream",     "ostream",    "sstream",
-                          "fstream",      "streambuf", "iomanip",     "stl_tree",   "stl_map",
-                          "stl_set",      "hashtable", "unordered",   "stl_list",   "list",
-                          "deque",        "vector",    "stl_uninit",  "stl_constr", "alloc",
-                          "new_alloc",    "regex",     "fs_",         "random.tcc"});
+         startsWithOneOf(
+             llvm::sys::path::filename(header),
+             {"basic_string", "string",    "char_traits", "locale",  "codecvt",    "basic_ios",
+              "ios",          "istream",   "ostream",     "sstream", "fstream",    "streambuf",
+              "iomanip",      "stl_tree",  "stl_map",     "stl_set", "hashtable",  "unordered",
+              "stl_list",     "list",      "deque",       "vector",  "stl_uninit", "stl_constr",
+              "alloc",        "new_alloc", "regex",       "fs_",     "random.tcc"});
 }
 
 class SystemBodySkipper : public clang::ASTConsumer {
@@ -76,12 +78,13 @@ class ParseAction : public clang::ASTFrontendAction {
 };
 
 std::vector<const char*> commandLine(const CSource& source) {
+  static const std::string ownHeaders = bundledFolder("clang");
   std::vector<const char*> words = {
       "clang",           "-fsyntax-only",        "-undef",
       "-nostdinc",       "-Wno-everything",      "-Wunknown-attributes",
       "-ferror-limit=0", "-fbracket-depth=2000", "-fno-spell-checking"};
   for (const std::string& flag : source.flags) {
-    if (flag == source.hostHeaders) words.insert(words.end(), {WEFT_CLANG_HEADERS, "-isystem"});
+    if (flag == source.hostHeaders) words.insert(words.end(), {ownHeaders.c_str(), "-isystem"});
     words.push_back(flag.c_str());
   }
   words.insert(words.end(), {source.isCxx ? "-xc++" : "-xc", source.path.c_str()});
@@ -94,8 +97,9 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   Observations seen;
   ProblemCollector collector(seen);
   clang::CreateInvocationOptions options;
-  options.Diags =
-      clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &collector, false);
+  clang::DiagnosticOptions wording;
+  options.Diags = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(),
+                                                             wording, &collector, false);
   const std::shared_ptr invocation = clang::createInvocation(commandLine(source), options);
   if (!seen.problems.empty()) throw InputError({source.path}, seen.problems.front().message);
   check(invocation != nullptr, "Clang made no sense of its flags");
@@ -106,8 +110,8 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
       kPrologueFile, llvm::MemoryBuffer::getMemBufferCopy(hostPrologue(source)).release());
   invocation->getFrontendOpts().SkipFunctionBodies = !source.isWholeProgram || source.isCxx;
 
-  clang::CompilerInstance compiler;
-  compiler.setInvocation(invocation);
+  clang::CompilerInstance compiler(invocation);
+  compiler.createVirtualFileSystem();
   compiler.createDiagnostics(&collector, false);
   ParseAction action(source, seen);
   if (!compiler.createTarget() ||

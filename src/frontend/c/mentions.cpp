@@ -70,7 +70,7 @@ class MentionFinder : public clang::RecursiveASTVisitor<MentionFinder> {
     return true;
   }
   bool VisitTypedefTypeLoc(clang::TypedefTypeLoc use) {
-    return add(use.getTypedefNameDecl(), use.getNameLoc());
+    return add(use.getDecl(), use.getNameLoc());
   }
   bool VisitTagTypeLoc(clang::TagTypeLoc use) { return add(use.getDecl(), use.getNameLoc()); }
   bool VisitPredefinedExpr(clang::PredefinedExpr* /*use*/) {

@@ -116,10 +116,10 @@ class Watcher : public clang::PPCallbacks {
     awaitsHeader_ = found && kind == clang::SrcMgr::C_User;
     if (awaitsHeader_) {
       const clang::SourceLocation end =
-          range.getEnd().isFileID()
-              ? range.getEnd()
-              : clang::Lexer::getLocForEndOfToken(sources_.getExpansionRange(range.getEnd()).getEnd(),
-                                                  0, sources_, preprocessor_.getLangOpts());
+          range.getEnd().isFileID() ? range.getEnd()
+                                    : clang::Lexer::getLocForEndOfToken(
+                                          sources_.getExpansionRange(range.getEnd()).getEnd(), 0,
+                                          sources_, preprocessor_.getLangOpts());
       seen_.inclusions.push_back({hash, end, {}});
     }
     if (isAngled || !found || sources_.isInMainFile(hash)) return;
@@ -205,6 +205,7 @@ std::string hostPrologue(const CSource& source) {
 #define _Float128 long double
 #endif
 #endif
+#define __builtin_c23_va_start(list, ...) __builtin_va_start(list, 0)
 #define __float80 long double
 #define __malloc__(...) __malloc__
 #define __builtin_va_arg_pack() __weft_only_gcc_has_this()

@@ -178,7 +178,7 @@ Stmt* Translator::loop(const clang::Stmt* setup, const clang::Expr* condition,
 
 Stmt* Translator::assembly(const clang::GCCAsmStmt* source) {
   if (source->isAsmGoto()) throw Unsupported{"assembly that jumps"};
-  auto* result = Assembly::make(arena_, source->getAsmString()->getString());
+  auto* result = Assembly::make(arena_, source->getAsmString());
   result->setIsBasic(source->isSimple());
   for (unsigned at = 0; at < source->getNumOutputs(); ++at) {
     result->addToOutputs(AssemblyOperand::make(arena_, source->getOutputConstraint(at),
@@ -264,7 +264,8 @@ SourceRange Translator::textOf(const clang::Stmt* source) {
     if (!Lexer::isAtEndOfMacroExpansion(last, sources_, language)) return range;
     last = sources_.getExpansionRange(last).getEnd();
   }
-  if (!isa<clang::CompoundStmt, clang::NullStmt, clang::DeclStmt, clang::CXXTryStmt>(lastPart(source))) {
+  if (!isa<clang::CompoundStmt, clang::NullStmt, clang::DeclStmt, clang::CXXTryStmt>(
+          lastPart(source))) {
     const auto semicolon = Lexer::findNextToken(last, sources_, language);
     if (!semicolon || semicolon->isNot(clang::tok::semi)) return range;
     last = semicolon->getLocation();

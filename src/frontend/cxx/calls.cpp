@@ -135,7 +135,8 @@ Expr* CxxTranslator::construction(const clang::CXXConstructExpr* source) {
     throw Unsupported{"a constructor that runs on an array, or after clearing"};
   }
   auto* made = cxx::Construct::make(arena_, result, function(constructor), {});
-  if (constructor->isVariadic()) throw Unsupported{"a constructor with a varying list of arguments"};
+  if (constructor->isVariadic())
+    throw Unsupported{"a constructor with a varying list of arguments"};
   for (unsigned at = 0; at < source->getNumArgs(); ++at)
     made->addToArguments(passed(source->getArg(at), constructor->getParamDecl(at)->getType()));
   return made;

@@ -32,8 +32,8 @@ std::int64_t alignmentOf(const Type* type) {
 }
 
 bool isStartOfVector(const clang::FieldDecl* member) {
-  const auto* storage = dyn_cast<clang::ClassTemplateSpecializationDecl>(
-      member->getParent()->getDeclContext());
+  const auto* storage =
+      dyn_cast<clang::ClassTemplateSpecializationDecl>(member->getParent()->getDeclContext());
   return member->getName() == "_M_start" && isInStd(storage, "_Vector_base") &&
          isInStd(storage->getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl(), "allocator");
 }
@@ -83,8 +83,8 @@ Type* CxxTranslator::complexType(Type* part) {
   Type*& known = complexTypes_[part];
   if (known != nullptr) return known;
   auto* made = Record::make(arena_, "complex_" + cast<FloatType>(part)->name(), false);
-  made->setFields({Field::make(arena_, "real", part, 0),
-                   Field::make(arena_, "imag", part, bitsOf(part))});
+  made->setFields(
+      {Field::make(arena_, "real", part, 0), Field::make(arena_, "imag", part, bitsOf(part))});
   made->setBytes(bitsOf(part) / 4);
   files_->addToSymbols(made);
   return known = RecordType::make(arena_, made);
@@ -175,9 +175,9 @@ Expr* CxxTranslator::memberOf(Expr* object, const clang::FieldDecl* member) {
     return convert(pointerTo(type(member->getType())), addressOf(object))[0];
   if (!declared_.contains(member) || !is<RecordType>(object->type())) {
     throw Unsupported{member->getParent()->isUnion() ? "a union"
-                      : member->isBitField()
-                          ? "a bit-field"
-                          : "the member '" + member->getNameAsString() + "', of a type not modelled"};
+                      : member->isBitField()         ? "a bit-field"
+                                                     : "the member '" + member->getNameAsString() +
+                                                   "', of a type not modelled"};
   }
   auto* field = cast<Field>(declared_[member]);
   if (object->type()->isVolatile()) throw Unsupported{"a volatile object"};

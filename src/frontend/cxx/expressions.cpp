@@ -29,7 +29,8 @@ const clang::Expr* insideOf(const clang::Expr* source) {
 Expr* addressOfResult(Expr* result) {
   Arena& arena = result->arena();
   const auto sequence = [&](Expr* first, Expr* pointer) -> Expr* {
-    return pointer ? Binary::make(arena, pointer->type(), BinaryOp::Comma, first, pointer) : nullptr;
+    return pointer ? Binary::make(arena, pointer->type(), BinaryOp::Comma, first, pointer)
+                   : nullptr;
   };
   if (const auto* store = as<Assign>(result))
     return isPure(store->target()) ? sequence(result, addressOf(clone(store->target()))) : nullptr;
@@ -90,16 +91,17 @@ Expr* CxxTranslator::translate(const clang::Expr* source) {
     return braces(e, e->getInitExprs(), e->getArrayFiller());
   if (const auto* e = dyn_cast<clang::CXXStdInitializerListExpr>(source)) {
     Expr* array = place(e->getSubExpr());
-    return recordValue(e->getType(), {convert(pointerTo(elementOf(array->type())), array),
-                                      convert(type(context_.getSizeType()),
-                                              b_.integer(cast<ArrayType>(array->type())->length()))});
+    return recordValue(e->getType(),
+                       {convert(pointerTo(elementOf(array->type())), array),
+                        convert(type(context_.getSizeType()),
+                                b_.integer(cast<ArrayType>(array->type())->length()))});
   }
   if (isa<clang::CXXThisExpr>(source)) {
     if (self_ == nullptr) throw Unsupported{"a member's initializer that uses another member"};
     return Value(self_);
   }
-  if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr, clang::CXXNullPtrLiteralExpr>(
-          source)) {
+  if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr,
+          clang::CXXNullPtrLiteralExpr>(source)) {
     Type* result = type(source->getType());
     return is<VoidType>(result) ? Convert::make(arena_, result, b_.truth(false)) : zeroOf(result);
   }
@@ -109,8 +111,8 @@ Expr* CxxTranslator::translate(const clang::Expr* source) {
   if (isa<clang::UnaryOperator, clang::BinaryOperator, clang::ImaginaryLiteral>(source))
     return operation(source);
   if (const auto* e = dyn_cast<clang::ConditionalOperator>(source);
-      e && !context_.hasSameUnqualifiedType(e->getTrueExpr()->getType(),
-                                            e->getFalseExpr()->getType()))
+      e &&
+      !context_.hasSameUnqualifiedType(e->getTrueExpr()->getType(), e->getFalseExpr()->getType()))
     throw Unsupported{"a 'throw' in an expression"};
   if (isa<clang::SourceLocExpr, clang::PredefinedExpr, clang::AtomicExpr, clang::VAArgExpr,
           clang::BinaryConditionalOperator, clang::CompoundLiteralExpr, clang::StmtExpr>(source))

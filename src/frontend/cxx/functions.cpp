@@ -135,8 +135,7 @@ Function* CxxTranslator::function(const clang::FunctionDecl* declaration) {
   made->setIsLibrary(declaration->getBuiltinID() != 0 && !isUsers);
   if (const auto* name = declaration->getMostRecentDecl()->getAttr<clang::AsmLabelAttr>())
     made->setAssemblerName(name->getLabel());
-  if (definition && definition->getBody() && !made->isLibrary())
-    definitions_[made] = definition;
+  if (definition && definition->getBody() && !made->isLibrary()) definitions_[made] = definition;
   files_->addToSymbols(made);
   declared_[declaration->getCanonicalDecl()] = made;
   return made;
@@ -212,11 +211,10 @@ void CxxTranslator::addInitializer(const clang::CXXCtorInitializer* initializer,
   const clang::FieldDecl* member = initializer->getMember();
   if (initializer->isIndirectMemberInitializer()) throw Unsupported{"an anonymous union"};
   Expr* object = Value(self_)[0];
-  const auto* owner = dyn_cast<clang::CXXRecordDecl>(
-      definitions_.at(enclosing<Function>(self_))->getDeclContext());
+  const auto* owner =
+      dyn_cast<clang::CXXRecordDecl>(definitions_.at(enclosing<Function>(self_))->getDeclContext());
   if (member && member->getType()->isReferenceType()) {
-    return out.push_back(
-        b_.assign(cast<Index>(memberOf(object, member))->base(), address(source)));
+    return out.push_back(b_.assign(cast<Index>(memberOf(object, member))->base(), address(source)));
   }
   Expr* target = member ? memberOf(object, member)
                  : initializer->isBaseInitializer()

@@ -28,8 +28,7 @@ void addTest(cxx::Site* site, const std::string& test, const std::string& descri
   const bool isFirst = site->condition().empty();
   site->setCondition(isFirst ? test : site->condition() + " && " + test);
   if (description.empty()) return;
-  site->setInstance(site->instance().empty() ? description
-                                             : site->instance() + ", " + description);
+  site->setInstance(site->instance().empty() ? description : site->instance() + ", " + description);
 }
 
 }  // namespace
@@ -49,9 +48,9 @@ void CxxTranslator::recordHeaders() {
     }
     const clang::PresumedLoc next = sources_.getPresumedLoc(inclusion.end);
     const char* path =
-        text.empty()
-            ? ""
-            : sources_.getPresumedLoc(sources_.getLocForStartOfFile(inclusion.entered)).getFilename();
+        text.empty() ? ""
+                     : sources_.getPresumedLoc(sources_.getLocForStartOfFile(inclusion.entered))
+                           .getFilename();
     all.push_back(cxx::Header::make(
         arena_, path, text, from == sources_.getMainFileID() ? nullptr : headers_.at(from),
         sources_.getFileOffset(inclusion.begin), sources_.getFileOffset(inclusion.end),
@@ -84,7 +83,7 @@ cxx::Site* CxxTranslator::siteOf(const clang::FunctionDecl* definition) {
         testArguments(function, site);
       if (owner && !owner->isLambda() && !owner->isLocalClass()) {
         if (clang::isTemplateInstantiation(owner->getTemplateSpecializationKind()))
-          testType(owner->getName().str(), context_.getRecordType(owner), site);
+          testType(owner->getName().str(), context_.getCanonicalTagType(owner), site);
         break;
       }
       scope = function && function->getFriendObjectKind() != clang::Decl::FOK_None
@@ -160,7 +159,8 @@ void CxxTranslator::testType(const std::string& name, clang::QualType wanted, cx
     site->setDefinitions(
         site->definitions() +
         fmt::format("inline int weft_number(weft_tag<{}> *) {{ return {}; }}\n", spelling, number));
-    addTest(site, hasNumber(number), spelling.starts_with(name + "<") ? spelling : name + " = " + spelling);
+    addTest(site, hasNumber(number),
+            spelling.starts_with(name + "<") ? spelling : name + " = " + spelling);
   } else if (closure && closure->isLambda() && !wanted->isRValueReferenceType()) {
     Record* made = record(closure);
     const auto* mark = annotationOf<cxx::Closure>(made);
@@ -230,7 +230,7 @@ bool CxxTranslator::hasGlobalName(clang::QualType type) const {
       tag->getAccess() == clang::AS_private || tag->getAccess() == clang::AS_protected)
     return false;
   if (const auto* outer = dyn_cast<clang::TagDecl>(tag->getDeclContext());
-      outer && !hasGlobalName(context_.getTagDeclType(outer)))
+      outer && !hasGlobalName(context_.getCanonicalTagType(outer)))
     return false;
   const std::function<bool(const clang::TemplateArgument&)> canWrite = [&](const auto& argument) {
     if (argument.getKind() == clang::TemplateArgument::Pack)
@@ -249,7 +249,7 @@ std::string CxxTranslator::globalNameOf(const clang::VarDecl* declaration) const
   if (declaration->isLocalVarDecl() || declaration->getName().empty() ||
       isa<clang::VarTemplateSpecializationDecl>(declaration) ||
       (owner && (declaration->getAccess() != clang::AS_public ||
-                 !hasGlobalName(context_.getRecordType(owner)))))
+                 !hasGlobalName(context_.getCanonicalTagType(owner)))))
     return "";
   std::string name = "::";
   llvm::raw_string_ostream out(name);

@@ -8,24 +8,22 @@
 namespace weft::fortran {
 namespace {
 
-using fmt::format;
-
 // gfortran keeps larger local arrays in static memory, where programs come to rely on their values.
 constexpr std::int64_t kLargestAutomatic = 65536;
 
 std::string keyOf(const Entity* entity) {
-  return format("{}:{}:{}:{}", entity->location.file, entity->location.line,
-                entity->location.column, entity->name);
+  return fmt::format("{}:{}:{}:{}", entity->location.file, entity->location.line,
+                     entity->location.column, entity->name);
 }
 
 /// The text for the distance in bytes between neighbours along a dimension.
 std::string strideText(const std::string& array, std::size_t rank, std::size_t dimension) {
   std::vector<std::string> first;
   for (std::size_t at = 0; at < rank; ++at)
-    first.push_back(format("lbound({}, {})", array, at + 1));
+    first.push_back(fmt::format("lbound({}, {})", array, at + 1));
   std::vector<std::string> next = first;
   next[dimension] += " + 1";
-  return format("(loc({0}({1})) - loc({0}({2})))", array, join(next, ", "), join(first, ", "));
+  return fmt::format("(loc({0}({1})) - loc({0}({2})))", array, join(next, ", "), join(first, ", "));
 }
 
 void addPresence(const Entity* entity, const std::string& path, Object& object) {
@@ -132,12 +130,14 @@ Object Lowering::declare(const Entity* entity, Statements& out) {
   for (const auto& [lower, upper] : entity->bounds) {
     const std::size_t number = made.lowers.size() + 1;
     made.lowers.push_back(named(lower.isAbsent() ? b_.integer(1).get() : bound(lower),
-                                format("_lower{}", number), format("lbound(@, {}, 8)", number)));
+                                fmt::format("_lower{}", number),
+                                fmt::format("lbound(@, {}, 8)", number)));
     if (isAssumed) continue;
-    made.extents.push_back(
-        upper.isAbsent() ? nullptr
-                         : named(maximum(Value(bound(upper)) - made.lowers.back() + 1, 0),
-                                 format("_extent{}", number), format("size(@, {}, 8)", number)));
+    made.extents.push_back(upper.isAbsent()
+                               ? nullptr
+                               : named(maximum(Value(bound(upper)) - made.lowers.back() + 1, 0),
+                                       fmt::format("_extent{}", number),
+                                       fmt::format("size(@, {}, 8)", number)));
   }
   const auto parameter = here_.parameters.find(entity);
   const bool isPassed = parameter != here_.parameters.end();
@@ -208,13 +208,13 @@ Indices Lowering::addDescribedShape(const Entity* entity, Object& made, const st
     if (made.lowers.size() < at)
       made.lowers.push_back(
           first ? b_.integer(*first).get()
-                : named(format("_lower{}", at), format("lbound({}, {}, 8)", path, at)));
+                : named(fmt::format("_lower{}", at), fmt::format("lbound({}, {}, 8)", path, at)));
     const bool isOpen = entity->shape == Entity::Shape::Explicit && upper.isAbsent();
     made.extents.push_back(
         isOpen ? nullptr
         : first && integerOf(upper)
             ? maximum(b_.integer(*integerOf(upper) - *first + 1), 0).get()
-            : named(format("_extent{}", at), format("size({}, {}, 8)", path, at)));
+            : named(fmt::format("_extent{}", at), fmt::format("size({}, {}, 8)", path, at)));
   }
   Indices rows = made.extents;
   made.isContiguous =
@@ -222,12 +222,12 @@ Indices Lowering::addDescribedShape(const Entity* entity, Object& made, const st
   if (made.isContiguous || rank == 0) return rows;
   if (entity->type.category == Category::Character) throw Unsupported{"a section of strings"};
   made.conditions.push_back(
-      format("{} == {}", strideText(path, rank, 0), bytesOf(typeOf(entity->type)).value()));
+      fmt::format("{} == {}", strideText(path, rank, 0), bytesOf(typeOf(entity->type)).value()));
   for (std::size_t at = 1; at < rank; ++at) {
     const std::string outer = strideText(path, rank, at);
     const std::string inner = strideText(path, rank, at - 1);
-    made.conditions.push_back(format("{0} > 0 .and. mod({0}, {1}) == 0", outer, inner));
-    rows[at - 1] = named(format("_row{}", at), format("{} / {}", outer, inner));
+    made.conditions.push_back(fmt::format("{0} > 0 .and. mod({0}, {1}) == 0", outer, inner));
+    rows[at - 1] = named(fmt::format("_row{}", at), fmt::format("{} / {}", outer, inner));
   }
   made.isContiguous = rank == 1;
   return rows;
@@ -236,7 +236,7 @@ Indices Lowering::addDescribedShape(const Entity* entity, Object& made, const st
 Object Lowering::describe(const Entity* entity, Object made, const std::string& path) {
   if (entity->kind != Entity::Kind::Variable) throw Unsupported{"a procedure pointer"};
   if (source_.isWholeProgram)
-    throw Unsupported{format("'{}', which needs a descriptor or a host", entity->name)};
+    throw Unsupported{fmt::format("'{}', which needs a descriptor or a host", entity->name)};
   made.path = path;
   made.mayBeAliased |= entity->isPointer || entity->isTarget;
   addPresence(entity, path, made);
@@ -245,7 +245,7 @@ Object Lowering::describe(const Entity* entity, Object made, const std::string& 
       entity->bounds.empty())
     made.conditions.emplace_back("loc(@) /= 0");
   if (owner == here_.procedure && !made.root->isSaved)
-    preventInlining(format("has a descriptor or a host's variable in '{}'", made.root->name));
+    preventInlining(fmt::format("has a descriptor or a host's variable in '{}'", made.root->name));
   if (!hasLayout(entity->type)) return made;
 
   const std::string name = replaceAll(path, "@", made.root->name);

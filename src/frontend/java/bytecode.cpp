@@ -19,7 +19,9 @@ constexpr int kOneOnStack = 64, kReserved = 128, kOneOnStackFar = 247, kSameFar 
 
 void readSwitch(ByteReader& in, Instruction& next) {
   in.take(-in.offset() & 3);
-  const auto readTarget = [&] { next.targets.push_back(static_cast<int>(in.number(4) + next.offset)); };
+  const auto readTarget = [&] {
+    next.targets.push_back(static_cast<int>(in.number(4) + next.offset));
+  };
   readTarget();
   if (next.opcode == kTableSwitch) {
     const std::int64_t low = in.s4();
@@ -60,7 +62,8 @@ Instruction readInstruction(ByteReader& in, const std::string& place) {
     if (op == kNewTable) next.extra = in.u1();
     if (isIn(kInvokeInterface, kInvokeDynamic)) in.take(2);
   } else if (isIn(kIfZero, kGoto) || isIn(kIfNull, kGotoFar)) {
-    next.targets = {static_cast<int>(std::int64_t{next.offset} + (op == kGotoFar ? in.s4() : in.s2()))};
+    next.targets = {
+        static_cast<int>(std::int64_t{next.offset} + (op == kGotoFar ? in.s4() : in.s2()))};
   } else if (isIn(kTableSwitch, kLookupSwitch)) {
     readSwitch(in, next);
   }
@@ -131,10 +134,12 @@ void checkOffsets(const Code& code) {
   };
   const auto checkTarget = [&](int offset) {
     if (!code.frames.contains(offset))
-      throw corrupt(code.place, fmt::format("a jump leads to offset {}, which has no frame", offset));
+      throw corrupt(code.place,
+                    fmt::format("a jump leads to offset {}, which has no frame", offset));
   };
   for (const auto& [offset, frame] : code.frames) checkStart(offset);
-  for (const Instruction& each : code.instructions) std::ranges::for_each(each.targets, checkTarget);
+  for (const Instruction& each : code.instructions)
+    std::ranges::for_each(each.targets, checkTarget);
   for (const Handler& handler : code.handlers) {
     checkStart(handler.start);
     if (handler.end != std::ssize(code.bytes)) checkStart(handler.end);
@@ -145,9 +150,11 @@ void checkOffsets(const Code& code) {
 std::string encodedTypes(const std::vector<std::string>& types, bool areLocals, ClassFile& file) {
   std::string out;
   int count = 0;
-  for (std::size_t at = 0; at < types.size(); at += areLocals && isWide(types[at]) ? 2 : 1, ++count) {
+  for (std::size_t at = 0; at < types.size();
+       at += areLocals && isWide(types[at]) ? 2 : 1, ++count) {
     const std::string& type = types[at];
-    if (const auto plain = std::ranges::find(kPlainFrameTypes, type); plain != kPlainFrameTypes.end()) {
+    if (const auto plain = std::ranges::find(kPlainFrameTypes, type);
+        plain != kPlainFrameTypes.end()) {
       out += encoded(plain - kPlainFrameTypes.begin(), 1);
     } else if (type.starts_with(Frame::kUnbuilt)) {
       out += encoded(kUnbuiltTag, 1) + encoded(std::stoi(type.substr(Frame::kUnbuilt.size())), 2);

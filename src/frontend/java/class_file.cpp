@@ -65,7 +65,8 @@ std::string encodedMembers(const std::vector<ClassMember>& members) {
 std::size_t lengthOfDescriptor(std::string_view text) {
   const std::size_t element = text.find_first_not_of('[');
   if (element == std::string_view::npos) return 0;
-  if (std::string_view("BCDFIJSZ").find(text[element]) != std::string_view::npos) return element + 1;
+  if (std::string_view("BCDFIJSZ").find(text[element]) != std::string_view::npos)
+    return element + 1;
   const std::size_t end = text.find(';');
   return text[element] == 'L' && end != std::string_view::npos ? end + 1 : 0;
 }
@@ -115,11 +116,11 @@ ClassFile::ClassFile(std::string where, std::string_view bytes) : path(std::move
   minorVersion = in.u2();
   version = in.u2();
   if (version > kNewestVersion) {
-    throw InputError({path}, fmt::format("this class file is for Java {}, and Weft reads up to Java "
-                                         "{}; compile with 'javac --release {}'",
-                                         version - kVersionOfJavaZero,
-                                         kNewestVersion - kVersionOfJavaZero,
-                                         kNewestVersion - kVersionOfJavaZero));
+    throw InputError({path},
+                     fmt::format("this class file is for Java {}, and Weft reads up to Java "
+                                 "{}; compile with 'javac --release {}'",
+                                 version - kVersionOfJavaZero, kNewestVersion - kVersionOfJavaZero,
+                                 kNewestVersion - kVersionOfJavaZero));
   }
   constants = readConstants(in, path);
   flags = in.u2();

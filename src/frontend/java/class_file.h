@@ -71,7 +71,9 @@ struct Constant {
   std::string bytes;
 
   bool operator==(const Constant&) const = default;
-  std::uint64_t bits() const { return ByteReader(bytes, "").number(static_cast<int>(bytes.size())); }
+  std::uint64_t bits() const {
+    return ByteReader(bytes, "").number(static_cast<int>(bytes.size()));
+  }
   int first() const { return static_cast<int>(bits() >> 16); }
   int last() const { return static_cast<int>(bits() & 0xffff); }
 };

@@ -21,17 +21,20 @@ std::string sourcePathOf(const ClassFile& file) {
 }
 
 /// Such as "Solver_step", and "Solver_step_2" for an overload.
-std::string functionName(const std::string& owner, const std::string& member, std::set<std::string>& taken) {
+std::string functionName(const std::string& owner, const std::string& member,
+                         std::set<std::string>& taken) {
   std::string stem = owner + "_" + replaceAll(replaceAll(member, "<", ""), ">", "");
   std::ranges::replace_if(stem, std::not_fn(isIdentifierCharacter), '_');
   std::string name = stem;
-  for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}_{}", stem, number);
+  for (int number = 2; !taken.insert(name).second; ++number)
+    name = fmt::format("{}_{}", stem, number);
   return name;
 }
 
 FunctionType* typeOfMethod(const ClassFile& file, const ClassMember& method, Arena& arena) {
   std::vector<Type*> types;
-  if ((method.flags & kStatic) == 0) types.push_back(passedType(arena, descriptorOfClass(file.name())));
+  if ((method.flags & kStatic) == 0)
+    types.push_back(passedType(arena, descriptorOfClass(file.name())));
   for (const std::string& part : partsOfSignature(file.text(method.descriptor), file.path))
     types.push_back(passedType(arena, part));
   return FunctionType::make(arena, types.back(), {types.begin(), types.end() - 1}, false, true);
@@ -72,8 +75,8 @@ JavaClass* importClass(const ClassFile& file, FileSet* files) {
   Unit* unit = Unit::make(arena, file.path, "");
   files->addToUnits(unit);
   const SourceRange source{arena.intern(sourcePathOf(file))};
-  auto* result = JavaClass::make(arena, file.name(),
-                                 file.superclass == 0 ? "" : file.className(file.superclass), file.flags);
+  auto* result = JavaClass::make(
+      arena, file.name(), file.superclass == 0 ? "" : file.className(file.superclass), file.flags);
   result->setHome(unit);
   result->setSource(source);
   files->addToSymbols(result);
@@ -81,7 +84,8 @@ JavaClass* importClass(const ClassFile& file, FileSet* files) {
   for (const int each : file.interfaces) interfaces.push_back(file.className(each));
   result->setInterfaces(join(interfaces, ";"));
   for (const ClassMember& field : file.fields)
-    result->addToFields(JavaField::make(arena, file.text(field.name), file.text(field.descriptor), field.flags));
+    result->addToFields(
+        JavaField::make(arena, file.text(field.name), file.text(field.descriptor), field.flags));
 
   std::set<std::string> names;
   for (const ClassMember& each : file.methods) {

@@ -24,8 +24,8 @@ Expr* floatConstant(Type* type, double value) {
   }
   if (std::signbit(value))
     return Unary::make(type->arena(), type, UnaryOp::Negate, floatConstant(type, -value));
-  std::string literal = bitsOf(type) == 32 ? fmt::format("{}", static_cast<float>(value))
-                                           : fmt::format("{}", value);
+  std::string literal =
+      bitsOf(type) == 32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
   if (literal.find_first_of(".e") == std::string::npos) literal += ".0";
   return FloatConstant::make(type->arena(), type, literal);
 }
@@ -86,13 +86,16 @@ Expr* MethodReader::constantAt(int index, int depth) const {
     case Tag::Integer: return Value(constant.bits()).typed(typeFor("I"));
     case Tag::Long: return Value(constant.bits()).typed(typeFor("J"));
     case Tag::Float:
-      return floatConstant(typeFor("F"), std::bit_cast<float>(static_cast<std::uint32_t>(constant.bits())));
+      return floatConstant(typeFor("F"),
+                           std::bit_cast<float>(static_cast<std::uint32_t>(constant.bits())));
     case Tag::Double: return floatConstant(typeFor("D"), std::bit_cast<double>(constant.bits()));
     case Tag::String:
       return literal("java/lang/String", JavaLiteralKind::String, file_.text(constant.last()));
-    case Tag::Class: return literal("java/lang/Class", JavaLiteralKind::Class, file_.className(index));
+    case Tag::Class:
+      return literal("java/lang/Class", JavaLiteralKind::Class, file_.className(index));
     case Tag::MethodType:
-      return literal("java/lang/invoke/MethodType", JavaLiteralKind::MethodType, file_.text(constant.last()));
+      return literal("java/lang/invoke/MethodType", JavaLiteralKind::MethodType,
+                     file_.text(constant.last()));
     case Tag::MethodHandle: {
       const auto [owner, name, descriptor] = file_.memberName(constant.last());
       return literal("java/lang/invoke/MethodHandle", JavaLiteralKind::MethodHandle,
@@ -166,11 +169,13 @@ Expr* MethodReader::arithmetic(int opcode) {
     Type* bits = integerType(arena_, bitsOf(left->type()), false);
     return convert(left->type(), wrapping(ShiftRight, convert(bits, left), count));
   }
-  if (opcode >= kAnd) return wrapping(std::array{BitAnd, BitOr, BitXor}[(opcode - kAnd) / 2], left, right);
+  if (opcode >= kAnd)
+    return wrapping(std::array{BitAnd, BitOr, BitXor}[(opcode - kAnd) / 2], left, right);
   const BinaryOp op = std::array{Add, Subtract, Multiply, Divide, Remainder}[(opcode - kAdd) / 4];
   const bool isAsInC =
       op < Divide || (is<FloatType>(left->type()) ? op == Divide : constantOf(right) > 0);
-  return isAsInC ? wrapping(op, left, right) : JavaDivide::make(arena_, left->type(), op, left, right);
+  return isAsInC ? wrapping(op, left, right)
+                 : JavaDivide::make(arena_, left->type(), op, left, right);
 }
 
 Expr* MethodReader::conversion(int opcode) {
@@ -201,7 +206,8 @@ Expr* MethodReader::condition(int opcode) {
 void MethodReader::accessField(const Instruction& next) {
   const auto [owner, name, descriptor] = file_.memberName(next.operand);
   Type* type = typeFor(descriptor);
-  Expr* value = next.opcode == kPutStatic || next.opcode == kPutField ? pop(descriptor[0]) : nullptr;
+  Expr* value =
+      next.opcode == kPutStatic || next.opcode == kPutField ? pop(descriptor[0]) : nullptr;
   auto* field = JavaFieldValue::make(arena_, type, owner, name, descriptor,
                                      next.opcode >= kGetField ? pop('L') : nullptr);
   if (value == nullptr) return push(field);
@@ -240,7 +246,8 @@ Expr* MethodReader::allocation(const Instruction& next) {
 void MethodReader::transfer(const Instruction& next) {
   const int op = next.opcode;
   if (next.targets.empty()) {
-    Expr* value = op == kReturn ? nullptr : pop(op == kThrow ? 'L' : kFamilyTypes[op - kReturnValue]);
+    Expr* value =
+        op == kReturn ? nullptr : pop(op == kThrow ? 'L' : kFamilyTypes[op - kReturnValue]);
     add(op == kThrow ? JavaThrow::make(arena_, value) : b_.returning(value));
     isReached_ = false;
   } else if (op == kGoto || op == kGotoFar) {
@@ -271,14 +278,16 @@ void MethodReader::execute(const Instruction& next) {
     Expr* value = pop(kFamilyTypes[op - kStoreElement]);
     JavaElement* element = popElement(kFamilyTypes[op - kStoreElement]);
     const std::string& array = cast<JavaReference>(element->array()->type())->descriptor();
-    const std::string stored = array == "[Z" ? "Z" : std::string(1, kFamilyTypes[op - kStoreElement]);
+    const std::string stored =
+        array == "[Z" ? "Z" : std::string(1, kFamilyTypes[op - kStoreElement]);
     return add(JavaStore::make(arena_, element, narrowed(stored, value)));
   }
   if (op <= kSwap) return shuffle(op);
   if (op < kIncrement) return push(arithmetic(op));
   if (op == kIncrement) {
     Expr* amount = Value(std::abs(next.extra)).typed(typeFor("I"));
-    return store(next.operand, wrapping(next.extra < 0 ? Subtract : Add, Value(localIn(next.operand, 'I')), amount));
+    return store(next.operand, wrapping(next.extra < 0 ? Subtract : Add,
+                                        Value(localIn(next.operand, 'I')), amount));
   }
   if (op < kIfZero) return push(conversion(op));
   if (op <= kReturn || op == kThrow || op >= kIfNull) return transfer(next);

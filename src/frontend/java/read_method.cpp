@@ -234,7 +234,8 @@ void MethodReader::describeLoops(const Block* body) {
     const Frame& frame = code_.frames.at(static_cast<int>(offset));
     for (int slot = 0; slot < std::ssize(frame.locals); ++slot) {
       if (Variable* variable = atFrames_[static_cast<int>(offset)].locals[slot])
-        locals.push_back(JavaLocal::make(arena_, representativeOf(variable), slot, frame.locals[slot]));
+        locals.push_back(
+            JavaLocal::make(arena_, representativeOf(variable), slot, frame.locals[slot]));
     }
     return locals;
   };
@@ -254,10 +255,12 @@ void MethodReader::describeLoops(const Block* body) {
 
 void MethodReader::declareVariables(Block* body) {
   std::unordered_set<const Node*> used;
-  walk(body, [&](Node* node) { forEachReference(node, [&](Node* target) { used.insert(target); }); });
+  walk(body,
+       [&](Node* node) { forEachReference(node, [&](Node* target) { used.insert(target); }); });
   Statements all;
   for (Variable* variable : variables_) {
-    if (used.contains(variable) && variable->parent() == nullptr) all.push_back(b_.declare(variable));
+    if (used.contains(variable) && variable->parent() == nullptr)
+      all.push_back(b_.declare(variable));
   }
   std::ranges::copy(body->statements(), std::back_inserter(all));
   body->setStatements(all);
@@ -313,10 +316,12 @@ Variable* MethodReader::localIn(int slot, char type) const {
 
 void MethodReader::store(int slot, Expr* value) {
   const bool takesTwo = bitsOf(value->type()) == 64;
-  if (slot + (takesTwo ? 1 : 0) >= std::ssize(locals_)) fail(fmt::format("there is no local {}", slot));
+  if (slot + (takesTwo ? 1 : 0) >= std::ssize(locals_))
+    fail(fmt::format("there is no local {}", slot));
   settleStack(slot);
   // A variable's name is in force from the next instruction on.
-  const int next = std::ranges::lower_bound(code_.instructions, offset_, {}, &Instruction::offset)->end;
+  const int next =
+      std::ranges::lower_bound(code_.instructions, offset_, {}, &Instruction::offset)->end;
   locals_[slot] = newLocal(slot, value->type(), next);
   if (takesTwo) locals_[slot + 1] = nullptr;
   add(b_.assign(locals_[slot], value));

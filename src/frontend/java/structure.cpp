@@ -44,17 +44,18 @@ std::vector<BasicBlock> withWholeConditions(std::vector<BasicBlock> blocks) {
         break;
       --entrances[first.taken];
       const bool isEither = first.taken == second.taken;
-      first.condition = Binary::make(first.condition->arena(), first.condition->type(),
-                                     isEither ? BinaryOp::Or : BinaryOp::And,
-                                     isEither ? first.condition : negated(first.condition),
-                                     second.condition);
+      first.condition =
+          Binary::make(first.condition->arena(), first.condition->type(),
+                       isEither ? BinaryOp::Or : BinaryOp::And,
+                       isEither ? first.condition : negated(first.condition), second.condition);
       first.taken = second.taken;
       first.next = second.next;
       first.source.end = second.source.end;
     }
   }
   const auto renumber = [&](int& target) {
-    if (target != kNowhere) target = std::ranges::lower_bound(firstParts, target) - firstParts.begin();
+    if (target != kNowhere)
+      target = std::ranges::lower_bound(firstParts, target) - firstParts.begin();
   };
   for (BasicBlock& block : merged) {
     renumber(block.taken);
@@ -117,7 +118,8 @@ class Structurer {
   void jump(int target, int follow, Statements& out) const {
     if (target == follow || target == kNowhere) return;
     if (!loops_.empty() && target == loops_.back().exit) return out.push_back(Break::make(arena_));
-    if (!loops_.empty() && target == loops_.back().head) return out.push_back(Continue::make(arena_));
+    if (!loops_.empty() && target == loops_.back().head)
+      return out.push_back(Continue::make(arena_));
     out.push_back(jumpTo(target));
   }
 
@@ -129,7 +131,8 @@ class Structurer {
     for (int at = first; at < end;) {
       const bool isOpen = !loops_.empty() && loops_.back().head == at;
       if (!isOpen && placed_.insert(at).second) out.push_back(labels_[at]);
-      const int loopEnd = !isOpen && loopEnds_[at] <= end && hasOneEntrance(at, loopEnds_[at]) ? loopEnds_[at] : 0;
+      const int loopEnd =
+          !isOpen && loopEnds_[at] <= end && hasOneEntrance(at, loopEnds_[at]) ? loopEnds_[at] : 0;
       const int tryEnd = endOfTry(at, end, tries);
       if (tryEnd > at && tryEnd >= loopEnd) {
         const auto& [caught, target] = blocks_[at].catchers[tries];
@@ -170,8 +173,9 @@ class Structurer {
     Loop* loop = Loop::make(arena_, nullptr, b_.block(body));
     const SourceRange& source = blocks_[head].source;
     loop->setSource({source.file, source.line, source.column});
-    annotate(loop, JavaLoopSite::make(arena_, source.begin, blocks_[end - 1].source.end,
-                                      exit == kNowhere ? -1 : std::int64_t{blocks_[exit].source.begin}));
+    annotate(loop,
+             JavaLoopSite::make(arena_, source.begin, blocks_[end - 1].source.end,
+                                exit == kNowhere ? -1 : std::int64_t{blocks_[exit].source.begin}));
     out.push_back(loop);
     return exit;
   }
@@ -193,8 +197,9 @@ class Structurer {
     };
     const auto isStatement = [&](int first, int last) {
       return first < last && hasOneEntrance(first, last) &&
-             std::ranges::all_of(predecessors_[first],
-                                 [&](int from) { return from == at || (from >= first && from < last); });
+             std::ranges::all_of(
+                 predecessors_[first],
+                 [&](int from) { return from == at || (from >= first && from < last); });
     };
     const int thenEnd = positionOf(block.taken);
     if (!isStatement(at + 1, thenEnd)) {
@@ -220,7 +225,8 @@ class Structurer {
   Switch* switchOf(const BasicBlock& block) const {
     Statements arms;
     const auto addArm = [&](Expr* key, int target) {
-      arms.insert(arms.end(), {Case::make(arena_, key, nullptr), jumpTo(target), Break::make(arena_)});
+      arms.insert(arms.end(),
+                  {Case::make(arena_, key, nullptr), jumpTo(target), Break::make(arena_)});
     };
     for (const auto& [key, target] : block.cases) {
       if (target != block.next) addArm(Value(key).typed(block.selector->type()), target);
@@ -251,7 +257,8 @@ Expr* negated(Expr* condition) {
   const BinaryOp op = !isLogical                    ? opposite(test->op())
                       : test->op() == BinaryOp::And ? BinaryOp::Or
                                                     : BinaryOp::And;
-  return Binary::make(test->arena(), test->type(), op, isLogical ? negated(test->left()) : test->left(),
+  return Binary::make(test->arena(), test->type(), op,
+                      isLogical ? negated(test->left()) : test->left(),
                       isLogical ? negated(test->right()) : test->right());
 }
 

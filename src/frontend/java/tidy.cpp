@@ -44,8 +44,8 @@ void recoverChoice(If* branch) {
   branch->replaceWith(whole);
 }
 
-/// The first place in `tree` that reads `variable`, if nothing that could throw, change or depend on
-/// the order comes before it.
+/// The first place in `tree` that reads `variable`, if nothing that could throw, change or depend
+/// on the order comes before it.
 Expr* firstEvaluated(const Node* tree, const Variable* variable, bool& isBlocked) {
   if (variableOf(tree) == variable) return as<Expr>(tree);
   Expr* found = nullptr;
@@ -56,7 +56,8 @@ Expr* firstEvaluated(const Node* tree, const Variable* variable, bool& isBlocked
     found = firstEvaluated(child, variable, isBlocked);
     isBlocked |= branches;
   });
-  const bool isStoredTo = is<JavaStore>(tree->parent()) && as<JavaStore>(tree->parent())->place() == tree;
+  const bool isStoredTo =
+      is<JavaStore>(tree->parent()) && as<JavaStore>(tree->parent())->place() == tree;
   isBlocked |= tree->kind().effects != 0 && !isStoredTo;
   return found;
 }
@@ -96,9 +97,8 @@ Expr* exitTestOf(const Stmt* stmt) {
 void recoverHeader(Loop* loop) {
   const Statements body = loop->body()->statements();
   if (body.empty()) return;
-  const bool continues = findNode(loop, [&](Node* node) {
-    return is<Continue>(node) && enclosing<Loop>(node) == loop;
-  });
+  const bool continues = findNode(
+      loop, [&](Node* node) { return is<Continue>(node) && enclosing<Loop>(node) == loop; });
   Stmt* test = exitTestOf(body.front()) || continues ? body.front() : body.back();
   if (exitTestOf(test) == nullptr) return;
   loop->setCondition(negated(exitTestOf(test)));

@@ -60,7 +60,9 @@ Expr* simplified(Expr* expr) {
   if (const auto* conversion = as<Convert>(expr)) {
     Expr* operand = conversion->operand();
     if (isBoolean(expr->type()) && isCondition(expr))
-      return isTest(operand) ? operand : unequal(operand, convert(operand->type(), Builder(expr).truth(false))).get();
+      return isTest(operand)
+                 ? operand
+                 : unequal(operand, convert(operand->type(), Builder(expr).truth(false))).get();
     return nullptr;
   }
   // C++20 writes `a != b` as `!(a == b)`.
@@ -126,8 +128,8 @@ Expr* inlined(const Call* call) try {
   const Function* callee = calleeOf(call);
   if (callee == nullptr || callee->body() == nullptr) return nullptr;
   const std::vector<Expr*> arguments = call->arguments();
-  if (callee->body()->statements().empty() && inlinableCallee(call) &&
-      is<VoidType>(call->type()) && std::ranges::all_of(arguments, isCheap))
+  if (callee->body()->statements().empty() && inlinableCallee(call) && is<VoidType>(call->type()) &&
+      std::ranges::all_of(arguments, isCheap))
     return Convert::make(call->arena(), call->type(), Builder(call).truth(false));
   Expr* result = inlineAsExpression(call, isCheap);
   if (result == nullptr) return nullptr;

@@ -46,7 +46,8 @@ class Lowerer {
 
   /// Callees go first, so that they are as small as can be when they are inlined.
   void lower(Function* function) {
-    if (function == nullptr || function->body() == nullptr || !seen_.insert(function).second) return;
+    if (function == nullptr || function->body() == nullptr || !seen_.insert(function).second)
+      return;
     for (const auto* built : collect<cxx::Construct>(function)) lower(built->constructor());
     for (Stmt* stmt : collect<Stmt>(function->body())) constructInPlace(stmt);
     changes += rewrite<Annotated>(function->body(), [&](Annotated* node) {
@@ -141,7 +142,8 @@ class Lowerer {
     length = b_.let(steps, "length", length);
     const Value value = source ? *source : Value(b_.let(steps, "value", fill->fill()));
     const Value bytes = saturatingProduct(length, sizeOf(elementOf(start->type())));
-    auto* allocation = cast<Call>(helpers_.call("malloc", pointerTo(VoidType::make(arena_)), {bytes}));
+    auto* allocation =
+        cast<Call>(helpers_.call("malloc", pointerTo(VoidType::make(arena_)), {bytes}));
     Variable* vector = variableOf(fill->vector());
     const Value memory = b_.let(steps, vector->name(), convert(start->type(), allocation));
     for (Symbol* owner : std::vector<Symbol*>{calleeOf(allocation), vector, variableOf(memory)})

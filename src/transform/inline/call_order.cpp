@@ -130,7 +130,8 @@ bool orderMatters(const Call* call, const Escapes& escapes) {
   // The place that the whole expression stores to is touched after the call.
   const Expr* target = is<Assign>(whole) ? as<Assign>(whole)->target() : nullptr;
   const Variable* stored = target ? pathOf(target).root : nullptr;
-  const bool isTargetLast = target && annotationOf<cxx::ValueFirst>(whole) && !isWithin(call, target);
+  const bool isTargetLast =
+      target && annotationOf<cxx::ValueFirst>(whole) && !isWithin(call, target);
   return findNode(whole, [&](Node* node) {
            if (isTargetLast && isWithin(node, target)) return false;
            if (isWithin(node, call) || isWithin(call, node) || node == target) return false;

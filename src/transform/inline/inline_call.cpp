@@ -81,8 +81,9 @@ Expr* inlineAsExpression(const Call* call, bool (*mayCopy)(const Expr*)) {
   Value value = clone(result->value());
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     // An argument that could raise a flag must be evaluated exactly once.
-    const bool isCheap =
-        isHarmless(arguments[at]) || (isPure(arguments[at]) && isLoad(arguments[at])) || (mayCopy && mayCopy(arguments[at]));
+    const bool isCheap = isHarmless(arguments[at]) ||
+                         (isPure(arguments[at]) && isLoad(arguments[at])) ||
+                         (mayCopy && mayCopy(arguments[at]));
     if (!isCheap || !escapes.isPrivateScalar(parameters[at]) ||
         !extentsOf(parameters[at]->type()).empty())
       return nullptr;

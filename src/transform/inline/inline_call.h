@@ -9,7 +9,8 @@ namespace weft {
 Function* inlinableCallee(const Call* call);
 
 /// The value of `call`, if the callee only returns a pure expression of its arguments and those
-/// are pure too. Otherwise null. `mayCopy` admits more arguments than plain loads and harmless ones.
+/// are pure too. Otherwise null. `mayCopy` admits more arguments than plain loads and harmless
+/// ones.
 Expr* inlineAsExpression(const Call* call, bool (*mayCopy)(const Expr*) = nullptr);
 
 /// If `argument` is an address, gives the temporary or the subscripts in it variables of their own.

@@ -20,8 +20,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 constexpr unsigned long kMostOperations = 3000000;
 constexpr std::size_t kMostInstances = 12;
 constexpr std::size_t kMostAccesses = 150;
@@ -130,7 +128,7 @@ class IslNest : public PolyhedralNest {
   std::vector<Variable*> setTiles(const std::vector<std::int64_t>& sizes) override {
     sizes_ = sizes;
     for (std::size_t at = 0; at < sizes.size(); ++at)
-      tiles_.push_back(Builder(root_).variable(format("tile{}", at)));
+      tiles_.push_back(Builder(root_).variable(fmt::format("tile{}", at)));
     return tiles_;
   }
 
@@ -148,14 +146,15 @@ class IslNest : public PolyhedralNest {
       std::string pieces;
       for (const Instance& instance : instances_) {
         const auto shadow = projectOut(inTile(instance), indicesOf(instance.domain.loops));
-        if (shadow) pieces += format("T{} : {}; ", names_.listOf(tiles_), names_.textOf(*shadow));
+        if (shadow)
+          pieces += fmt::format("T{} : {}; ", names_.listOf(tiles_), names_.textOf(*shadow));
       }
       const isl::set tiles = isl::set(context_.get(), withParameters(pieces, false)).coalesce();
       const isl::union_map schedule(
           context_.get(),
-          withParameters(format("T{} -> {}", names_.listOf(tiles_), tuple(order)), false));
+          withParameters(fmt::format("T{} -> {}", names_.listOf(tiles_), tuple(order)), false));
       // Atomic loops make one nest, where isl would otherwise split the tiles into cases.
-      const std::string options = format("{{ {} -> atomic[level] }}", names_.listOf(tiles_));
+      const std::string options = fmt::format("{{ {} -> atomic[level] }}", names_.listOf(tiles_));
       return generate(schedule.intersect_domain(tiles), options,
                       [&](const std::string&, const std::vector<Value>& numbers) {
                         return instantiate(body, tiles_, numbers);
@@ -186,8 +185,8 @@ class IslNest : public PolyhedralNest {
       }
       std::string pieces;
       for (const Instance& instance : instances_) {
-        pieces += format("{} -> {} : {}; ", nameOf(instance), names_.listOf(tiles_),
-                         names_.textOf(inTile(instance)));
+        pieces += fmt::format("{} -> {} : {}; ", nameOf(instance), names_.listOf(tiles_),
+                              names_.textOf(inTile(instance)));
       }
       const isl::union_map tileOf(context_.get(), withParameters(pieces, false));
       Value entangled = Builder(root_).truth(false);
@@ -298,18 +297,18 @@ class IslNest : public PolyhedralNest {
         if (!isKnown) continue;
         const Polynomial position = *access.subscripts[at] - sharedOffset(accesses[array], at);
         addParameters({position});
-        element.push_back(format("e{} = {}", at, names_.textOf(position)));
+        element.push_back(fmt::format("e{} = {}", at, names_.textOf(position)));
       }
       addParameters(access.domain.constraints);
       element.push_back(names_.textOf(access.domain.constraints));
       std::string coordinates;
       for (std::size_t at = 0; at < rank; ++at)
-        coordinates += format("{}e{}", at > 0 ? ", " : "", at);
+        coordinates += fmt::format("{}e{}", at > 0 ? ", " : "", at);
       std::string inner = "unused";
       for (const For* loop : std::span(access.domain.loops).subspan(owner->domain.loops.size()))
         inner += ", " + names_.nameOf(loop->index());
-      const std::string relation = format("{} -> A{}[{}] : exists {} : {}; ", nameOf(*owner), array,
-                                          coordinates, inner, join(element, " and "));
+      const std::string relation = fmt::format("{} -> A{}[{}] : exists {} : {}; ", nameOf(*owner),
+                                               array, coordinates, inner, join(element, " and "));
       (access.isWrite ? writes : reads) += relation;
       if (access.isWrite && isSure) sureWrites += relation;
     }
@@ -346,8 +345,8 @@ class IslNest : public PolyhedralNest {
       time.insert(time.end(), position.begin(), position.end());
       time.resize(order.size() + length);
       pieces +=
-          format("{} -> {} : {}; ", nameOf(*instance), tuple(time),
-                 names_.textOf(withinTile ? inTile(*instance) : instance->domain.constraints));
+          fmt::format("{} -> {} : {}; ", nameOf(*instance), tuple(time),
+                      names_.textOf(withinTile ? inTile(*instance) : instance->domain.constraints));
     }
     return isl::union_map(context_.get(), withParameters(pieces, withinTile));
   }
@@ -357,13 +356,13 @@ class IslNest : public PolyhedralNest {
     return limited([&] {
       std::string pieces;
       for (const Instance& instance : instances_)
-        pieces += format("{} -> {}; ", nameOf(instance), tuple(instance.band));
+        pieces += fmt::format("{} -> {}; ", nameOf(instance), tuple(instance.band));
       const isl::union_map band(context_.get(), withParameters(pieces, false));
       std::vector<std::string> steps;
       for (std::size_t at = 0; at < depth(); ++at)
-        steps.push_back(at == dimension || !only ? format("d{}", at) : "0");
-      const isl::union_set moving(context_.get(),
-                                  format("{{ [{}] : d{} > 0 }}", join(steps, ", "), dimension));
+        steps.push_back(at == dimension || !only ? fmt::format("d{}", at) : "0");
+      const isl::union_set moving(
+          context_.get(), fmt::format("{{ [{}] : d{} > 0 }}", join(steps, ", "), dimension));
       return !pairs.apply_domain(band).apply_range(band).deltas().intersect(moving).is_empty();
     });
   }
@@ -422,8 +421,8 @@ class IslNest : public PolyhedralNest {
   }
 
   std::string nameOf(const Instance& instance) const {
-    return format("S{}{}", &instance - instances_.data(),
-                  names_.listOf(indicesOf(instance.domain.loops)));
+    return fmt::format("S{}{}", &instance - instances_.data(),
+                       names_.listOf(indicesOf(instance.domain.loops)));
   }
 
   Instance& instanceNamed(const std::string& name) {
@@ -441,7 +440,7 @@ class IslNest : public PolyhedralNest {
   std::string withParameters(const std::string& pieces, bool includingTiles) const {
     std::vector<Variable*> variables = parameters_;
     if (includingTiles) variables.insert(variables.end(), tiles_.begin(), tiles_.end());
-    return format("{} -> {{ {} }}", names_.listOf(variables), pieces);
+    return fmt::format("{} -> {{ {} }}", names_.listOf(variables), pieces);
   }
 
   std::unique_ptr<isl_ctx, ContextDeleter> context_;

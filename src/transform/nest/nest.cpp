@@ -8,8 +8,8 @@
 #include "analysis/summary/ranges.h"
 #include "analysis/visibility.h"
 #include "cxx/cxx.nodes.h"
+#include "ir/files.h"  //DBG
 #include "ir/queries.h"
-#include "ir/files.h" //DBG
 #include "ir/types.h"
 #include "ir/walk.h"
 #include "pass/report.h"
@@ -20,8 +20,6 @@
 
 namespace weft {
 namespace {
-
-using fmt::format;
 
 // With parameters this small, index arithmetic cannot overflow 64 bits.
 constexpr std::int64_t kLargestParameter = std::int64_t{1} << 40;
@@ -98,7 +96,7 @@ bool leavesEarly(const Loop* loop) {
   for (const Variable* variable : freeVariables(loop->condition())) {
     if (!changed.contains(variable)) continue;
     throw Obstacle{
-        format(
+        fmt::format(
             "its number of iterations is not known when it starts: the condition depends on '{}'",
             variable->name()),
         "step one integer by a constant up to a fixed bound"};
@@ -166,9 +164,10 @@ void checkAssumptions(const Nest& nest) {
     const bool isFollowed = root && (dependences.scope().isParameter(root) ||
                                      !is<PointerType>(root->type()) || access.path.steps.empty());
     if (!isFollowed || (access.path.lastLoad > 0 && isWithin(root, nest.loop))) {
-      throw Obstacle{
-          format("Weft cannot tell where '{}' points", root ? root->name() : spell(access.place)),
-          "subscript an array or pointer that the loop does not change", positionOf(access.place)};
+      throw Obstacle{fmt::format("Weft cannot tell where '{}' points",
+                                 root ? root->name() : spell(access.place)),
+                     "subscript an array or pointer that the loop does not change",
+                     positionOf(access.place)};
     }
     for (const Access& other : dependences.accesses()) {
       if (!other.isWrite || other.path.root != root ||
@@ -180,8 +179,8 @@ void checkAssumptions(const Nest& nest) {
       const bool changesTable = access.path.lastLoad > other.path.lastLoad &&
                                 !is<IntegerType, FloatType>(other.place->type());
       if (!changesBound && !changesTable) continue;
-      throw Obstacle{format("'{}' may change the {} '{}'", spell(other.place),
-                            changesBound ? "bound" : "pointer in", spell(access.place)),
+      throw Obstacle{fmt::format("'{}' may change the {} '{}'", spell(other.place),
+                                 changesBound ? "bound" : "pointer in", spell(access.place)),
                      "", positionOf(other.place)};
     }
   }
@@ -191,11 +190,11 @@ void checkLocals(Nest& nest) {
   const Escapes escapes(nest.loop);
   for (const Variable* local : collect<Variable>(nest.loop)) {
     if (isScalar(local->type()) && !escapes.isPrivateScalar(local))
-      throw Obstacle{format("the local '{}' has its address taken", local->name()), "",
+      throw Obstacle{fmt::format("the local '{}' has its address taken", local->name()), "",
                      positionOf(local)};
     if (findNote(local, kHeapNote) && escapes.hasAddressTaken(local))
-      throw Obstacle{format("it calls '{}' for memory that may outlive the iteration",
-                            findNote(local, kHeapNote)->value()),
+      throw Obstacle{fmt::format("it calls '{}' for memory that may outlive the iteration",
+                                 findNote(local, kHeapNote)->value()),
                      "allocate it before the loop", positionOf(local)};
     if (findNote(local, kHeapNote)) nest.require(atLeast(extentsOf(local->type())[0], 1));
   }
@@ -208,8 +207,8 @@ void hoistExtents(const Nest& nest) {
       const Expr* length = onlyValueOf(extent);
       if (!length || !isHarmless(length) || !isInvariant(length, changedVariables(nest.loop))) {
         const std::vector<VariableRef*> names = collect<VariableRef>(use);
-        throw Obstacle{format("'{}' changes its length from one iteration to the next",
-                              names.empty() ? "an array" : names[0]->variable()->name()),
+        throw Obstacle{fmt::format("'{}' changes its length from one iteration to the next",
+                                   names.empty() ? "an array" : names[0]->variable()->name()),
                        "give it the greatest length", positionOf(extent)};
       }
       nest.loop->insertBefore(extent->parent());
@@ -269,10 +268,10 @@ void checkVisibility(const Nest& nest) {
     if ((variable->linkage() == Linkage::External && !findNote(variable, kDescribedNote)) ||
         (isConstantTable(variable) && !escapes.hasAddressTaken(variable)))
       continue;
-    throw Obstacle{
-        format("a function that it calls uses '{}', which cannot be named here", variable->name()),
-        "declare the variable before this function, or give it external linkage",
-        positionOf(variable)};
+    throw Obstacle{fmt::format("a function that it calls uses '{}', which cannot be named here",
+                               variable->name()),
+                   "declare the variable before this function, or give it external linkage",
+                   positionOf(variable)};
   }
   for (Record* closure : closuresReadBy(nest.block)) {
     if (!annotationOf<cxx::Closure>(closure)->source().hasText())
@@ -340,7 +339,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
     simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);
-  if (getenv("DUMP")) fputs(writeTextForm(nest.block).c_str(), stderr); //DBG
+  if (getenv("DUMP")) fputs(writeTextForm(nest.block).c_str(), stderr);  // DBG
   countLoops(nest.block, nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
@@ -357,7 +356,7 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   privatizeScalars(nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
-  if (getenv("DUMP2")) fputs(writeTextForm(nest.block).c_str(), stderr); //DBG
+  if (getenv("DUMP2")) fputs(writeTextForm(nest.block).c_str(), stderr);  // DBG
   hoistExtents(nest);
   checkLocals(nest);
   widenIndices(nest);

@@ -120,7 +120,7 @@ bool hasOneName(const Access& access, const std::vector<Access>& accesses, bool&
 /// The last name on the way to `member` that the user knows.
 std::string nameFor(const Member* member) {
   if (!isLibraryPart(member->field())) return member->field()->name();
-  return is<Member>(member->base()) ? nameFor(as<Member>(member->base()))
+  return is<Member>(member->base())   ? nameFor(as<Member>(member->base()))
          : isReferent(member->base()) ? pathOf(member).root->name()
                                       : spell(member->base());
 }
@@ -153,8 +153,8 @@ bool promotePlace(Nest& nest, const Access& access, const std::vector<Access>& a
   const Value loaded = choose(*touched, place, convert(place->type(), b.truth(false)));
   const auto* member = as<Member>(place);
   // Messages then speak of a row as the user does.
-  const std::string name = member ? nameFor(member)
-                           : isReferent(place) ? access.path.root->name()
+  const std::string name = member                           ? nameFor(member)
+                           : isReferent(place)              ? access.path.root->name()
                            : is<PointerType>(place->type()) ? spell(place)
                                                             : access.path.root->name() + "_value";
   Variable* copy = nullptr;

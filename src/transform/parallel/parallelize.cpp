@@ -16,8 +16,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 Obstacle obstacleOf(For* loop, Workbench& bench) {
   if (findNote(loop, kOnceNote) && holds<For>(loop->body()))
     return obstacleOf(outermost<For>(loop).back(), bench);
@@ -35,10 +33,10 @@ Obstacle obstacleOf(For* loop, Workbench& bench) {
   if (sink.path.steps.empty()) {
     const BinaryOp op = accumulationOf(loop, root);
     if (op == BinaryOp::None)
-      return {format("'{}' carries a value from one iteration to the next", root->name()),
+      return {fmt::format("'{}' carries a value from one iteration to the next", root->name()),
               "compute it from the loop's counter", where};
-    return {format("the floating-point {} '{}' must keep its order",
-                   op == BinaryOp::Add ? "sum" : "product", root->name()),
+    return {fmt::format("the floating-point {} '{}' must keep its order",
+                        op == BinaryOp::Add ? "sum" : "product", root->name()),
             "compile with -fassociative-math or -ffast-math", where};
   }
   const auto isVague = [](const Access* access) { return !access->isAffine(); };
@@ -51,8 +49,9 @@ Obstacle obstacleOf(For* loop, Workbench& bench) {
   const bool isScratch = std::ranges::none_of(
       sink.subscripts, [&](const auto& subscript) { return subscript->mentions(loop->index()); });
   return {dependence->describe(bench.nest.original),
-          isScratch ? format("if '{}' is scratch space, declare it inside the loop", root->name())
-                    : "write the results to a separate array",
+          isScratch
+              ? fmt::format("if '{}' is scratch space, declare it inside the loop", root->name())
+              : "write the results to a separate array",
           where};
 }
 
@@ -116,8 +115,8 @@ bool consultProfile(For* loop, Workbench& bench) {
   if (trips->iterations() < kFewestTrips * trips->entries() && !findNote(loop, kOnceNote) &&
       trips->cycles() > kAmpleWork * trips->iterations() && !inner.empty() &&
       std::ranges::all_of(inner, [&](const For* each) { return isIndependent(each, bench); }))
-    throw Obstacle{format("the profile shows fewer than {} iterations, so the loops in it go first",
-                          kFewestTrips)};
+    throw Obstacle{fmt::format(
+        "the profile shows fewer than {} iterations, so the loops in it go first", kFewestTrips)};
   return trips->cycles() / trips->entries() > kAmpleWork;
 }
 
@@ -174,8 +173,8 @@ int parallelize(Function* function, PassContext& context) {
     bench.leastWork = kWorkForThreads;
     const bool isShort = mostWorkOf(loop).value_or(kWorkForThreads) < kWorkForThreads / 4;
     if (isShort && !bench.context.settings.reversesSchedule) {
-      throw Obstacle{
-          format("it is too short to gain: at most about {} cycles", mostWorkOf(loop).value_or(0))};
+      throw Obstacle{fmt::format("it is too short to gain: at most about {} cycles",
+                                 mostWorkOf(loop).value_or(0))};
     }
     requirePortableThreads(loop, bench);
     const bool isKnownLong = consultProfile(loop, bench) || bench.nest.isAssertedIndependent;

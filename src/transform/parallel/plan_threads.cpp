@@ -17,15 +17,13 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 /// Storing a value and loading it again must cost much less than computing it.
 constexpr std::int64_t kOperationsWorthStoring = 50;
 
 std::string describe(const CarriedScalar& scalar) {
   using enum CarriedScalar::Use;
-  return format("{} '{}'", scalar.use == LastValue ? "keeps the last value of" : "reduces",
-                scalar.variable->name());
+  return fmt::format("{} '{}'", scalar.use == LastValue ? "keeps the last value of" : "reduces",
+                     scalar.variable->name());
 }
 
 /// The scalars that need combining, if the loop carries nothing else.
@@ -152,7 +150,7 @@ bool planPieces(For* loop, Workbench& bench, bool needsCostlyPiece) {
                              ? 4 * sharedWeight >= 3 * totalWeight
                              : 3 * sharedWeight >= totalWeight;
   if (pieces.size() < 2 || !isWorthIt) return false;
-  bench.tell(loop, format("distributed into {} loops", pieces.size()));
+  bench.tell(loop, fmt::format("distributed into {} loops", pieces.size()));
   for (For* piece : pieces) planLoop(piece, bench, true);
   return true;
 }
@@ -166,7 +164,7 @@ bool isIndependent(const For* loop, Workbench& bench) {
 void requirePortableThreads(const For* loop, const Workbench& bench) {
   for (const Variable* variable : freeVariables(loop)) {
     if (!variable->isThreadLocal() || !bench.context.settings.isPortable) continue;
-    throw Obstacle{format("'{}' would name another array on each thread", variable->name())};
+    throw Obstacle{fmt::format("'{}' would name another array on each thread", variable->name())};
   }
   if (bench.context.settings.isPortable && isInPureCode(bench.nest.original))
     throw Obstacle{"OpenMP is not allowed in a pure procedure or a DO CONCURRENT"};
@@ -228,7 +226,7 @@ bool planLocalArrays(For* original, Workbench& bench) {
       Variable* array = dependence->sink->path.root;
       if (dependence->sink->path.steps.empty() || !privatizeArray(loop, array, bench, true))
         return false;
-      bench.tell(loop, format("gives each iteration its own '{}'", array->name()));
+      bench.tell(loop, fmt::format("gives each iteration its own '{}'", array->name()));
     }
     for (Stmt* stmt : loop->body()->statements()) {
       if (is<Block>(stmt)) replaceWithAll(stmt, as<Block>(stmt)->statements());
@@ -267,10 +265,10 @@ bool planPrivateArrays(For* original, Workbench& bench) {
       if (const auto reduction = reducedArrayOf(loop, array, bench)) {
         reduced.push_back(*reduction);
         settled.insert(array);
-        bench.tell(loop, format("reduces into '{}'", array->name()));
+        bench.tell(loop, fmt::format("reduces into '{}'", array->name()));
       } else if (const Variable* own = privatizeArray(loop, array, bench, false)) {
         settled.insert(own);
-        bench.tell(loop, format("gives each thread its own '{}'", array->name()));
+        bench.tell(loop, fmt::format("gives each thread its own '{}'", array->name()));
       } else {
         return false;
       }

@@ -16,7 +16,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
 using profile::PathGraph;
 
 /// The words of a table before those of its calls.
@@ -120,12 +119,12 @@ class PathCounter {
   void describe(const Function* function) {
     Plan& plan = plans_.at(function);
     plan.line = std::ssize(lines_);
-    lines_ += format("{} {} {} {} {} paths|", profile::keyOf(function), plan.calls.size(),
-                     plan.graph.paths, plan.graph.blocks[PathGraph::kEntry].paths,
-                     meanCyclesOf(plan.graph));
+    lines_ += fmt::format("{} {} {} {} {} paths|", profile::keyOf(function), plan.calls.size(),
+                          plan.graph.paths, plan.graph.blocks[PathGraph::kEntry].paths,
+                          meanCyclesOf(plan.graph));
     for (std::size_t at = 0; at < plan.calls.size(); ++at) {
       if (const Plan* callee = givenTableBy(plan.calls[at]))
-        lines_ += format(" {} {:+09}", at, callee->line - plan.line);
+        lines_ += fmt::format(" {} {:+09}", at, callee->line - plan.line);
     }
     lines_ += '\n';
   }
@@ -235,7 +234,9 @@ class PathCounter {
             sequence(effectOf(b_.add(number_, block.successors[1].increment)), b_.truth(true));
         Expr* both = Binary::make(arena_, intType(arena_), BinaryOp::And, test, taken);
         wrappers_.insert(both);
-        return is<IntegerType>(test->type()) ? *wrappers_.insert(convert(test->type(), both).get()).first : both;
+        return is<IntegerType>(test->type())
+                   ? *wrappers_.insert(convert(test->type(), both).get()).first
+                   : both;
       });
     }
     if (block.isCut) atStartOf(block, {count(), b_.assign(number_, block.firstPath)});
@@ -323,7 +324,7 @@ void countPaths(Unit* unit, const std::string& path) { PathCounter(unit, path).r
 
 std::string countStatements(Unit* unit, const std::string& path) {
   const std::string name =
-      format("weft_count_{:012x}", std::hash<std::string>()(unit->contents()) >> 16);
+      fmt::format("weft_count_{:012x}", std::hash<std::string>()(unit->contents()) >> 16);
   std::string lines;
   int number = 0;
   for (const Function* function : definedFunctions(unit)) {
@@ -332,16 +333,16 @@ std::string countStatements(Unit* unit, const std::string& path) {
     std::int64_t cycles = 0;
     for (const Evaluate* step : collect<Evaluate>(function)) cycles += operationsIn(step);
     for (std::size_t at = 0; at < counted.size(); ++at)
-      annotate(counted[at],
-               Note::make(unit->arena(), "line before",
-                          format("call {}({}_8, {}_8, {}_8)", name, number, lines.size(), at)));
-    lines += format("{} 0 {} 1 {} statements|\n", profile::keyOf(function), counted.size(),
-                    1 + cycles / std::ssize(counted));
+      annotate(counted[at], Note::make(unit->arena(), "line before",
+                                       fmt::format("call {}({}_8, {}_8, {}_8)", name, number,
+                                                   lines.size(), at)));
+    lines += fmt::format("{} 0 {} 1 {} statements|\n", profile::keyOf(function), counted.size(),
+                         1 + cycles / std::ssize(counted));
     ++number;
   }
-  return format(kStatementCounter, fmt::arg("functions", quote(lines)),
-                fmt::arg("path", quote(path)), fmt::arg("name", name),
-                fmt::arg("count", number + 1));
+  return fmt::format(kStatementCounter, fmt::arg("functions", quote(lines)),
+                     fmt::arg("path", quote(path)), fmt::arg("name", name),
+                     fmt::arg("count", number + 1));
 }
 
 }  // namespace weft

@@ -18,7 +18,6 @@
 
 namespace weft {
 
-using fmt::format;
 using profile::PathGraph;
 
 class RegionFormer {
@@ -266,11 +265,11 @@ class RegionFormer {
     copy.escapes = Escapes(function);
     caller.inlined[call] = {&copy, direct, facts.count, allCalls - facts.count};
     blocks_[block].callees.push_back(copy.firstBlock);
-    blocks_[block].notes.push_back(format(
+    blocks_[block].notes.push_back(fmt::format(
         "{} is inlined{}{}", callee->name(), direct == call ? "" : " behind a test of the pointer",
         cold.empty()
             ? ""
-            : format(", but for {} cold part{}", cold.size(), cold.size() > 1 ? "s" : "")));
+            : fmt::format(", but for {} cold part{}", cold.size(), cold.size() > 1 ? "s" : "")));
     size_ += facts.size, statistics_.addedSize += facts.size;
     ++statistics_.inlined;
     statistics_.partlyInlined += cold.empty() ? 0 : 1;
@@ -321,8 +320,8 @@ class RegionFormer {
     }
     cast<FunctionRef>(call->callee())->setFunction(copy);
     blocks_[block].notes.push_back(
-        format("{} is cloned, since only {:.0f}% of its paths from here are like the others",
-               callee->name(), 100 * facts.overlap));
+        fmt::format("{} is cloned, since only {:.0f}% of its paths from here are like the others",
+                    callee->name(), 100 * facts.overlap));
   }
 
   void bindConstants(const std::map<std::size_t, std::int64_t>& constants) const {

@@ -21,8 +21,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 constexpr std::size_t kMostInlinedNodes = 50000;
 constexpr std::int64_t kMostLinks = 16;
 
@@ -32,7 +30,8 @@ std::int64_t linksFollowedBy(const Function* function) {
     const auto* target =
         as<RecordType>(is<PointerType>(member->type()) ? elementOf(member->type()) : nullptr);
     // C++ reaches plain arrays through references and containers.
-    if (annotationOf<cxx::Reference>(member->field()) || isLibraryPart(member->field())) return false;
+    if (annotationOf<cxx::Reference>(member->field()) || isLibraryPart(member->field()))
+      return false;
     return target && std::ranges::any_of(target->record()->fields(), is<PointerType>, &Field::type);
   });
 }
@@ -46,29 +45,29 @@ void checkSupported(const Node* node) {
 
   if (is<Assembly, NextArgument, ComputedGoto, LabelAddress, Versioned, For>(node) ||
       isForeign(node)) {
-    refuse(format("it holds a construct that Weft does not move ({})", node->kind().name));
+    refuse(fmt::format("it holds a construct that Weft does not move ({})", node->kind().name));
   }
   const Variable* variable = is<Variable>(node) ? as<Variable>(node) : variableOf(node);
   if (variable != nullptr && (variable->isSpecial() || (variable == node && variable->isStatic() &&
                                                         !isConstantTable(variable)))) {
-    refuse(format("'{}' is not an ordinary variable", variable->name()));
+    refuse(fmt::format("'{}' is not an ordinary variable", variable->name()));
   }
   const auto* expr = as<Expr>(node);
   if (expr == nullptr) return;
   const Type* type = expr->type();
   if (type->isVolatile() || type->isAtomic()) {
-    refuse(format("'{}' is volatile or atomic", spell(expr)),
+    refuse(fmt::format("'{}' is volatile or atomic", spell(expr)),
            "copy it to an ordinary variable before the loop");
   }
   const bool isWideField = is<Member>(node) && as<Member>(node)->field()->bitWidth() > 32;
   if (is<VectorType, OpaqueType, ComplexType>(type) || isWideField ||
       (is<FloatType>(type) && bitsOf(type) != 32 && bitsOf(type) != 64)) {
-    refuse(format("'{}' has a type that Weft does not move between threads", spell(expr)));
+    refuse(fmt::format("'{}' has a type that Weft does not move between threads", spell(expr)));
   }
 }
 
 Obstacle unfollowed(const Goto* jump) {
-  return {format("it jumps to '{}'", replaceAll(jump->label()->name(), "label_", "")), "",
+  return {fmt::format("it jumps to '{}'", replaceAll(jump->label()->name(), "label_", "")), "",
           positionOf(jump)};
 }
 
@@ -360,8 +359,9 @@ class Sequencer {
   }
 
   static Obstacle unordered(const Node* node, const std::string& name) {
-    return {format("C leaves open when the effects of '{}' happen within its expression", name),
-            "give it a statement of its own", positionOf(node)};
+    return {
+        fmt::format("C leaves open when the effects of '{}' happen within its expression", name),
+        "give it a statement of its own", positionOf(node)};
   }
 
   Expr* allocation(const Call* call, Statements& out) {
@@ -428,18 +428,18 @@ class Sequencer {
   Expr* inlineCall(Call* call, Statements& out) {
     const Function* callee = inlinableCallee(call);
     if (std::ranges::count(calls_, callee, &ActiveCall::callee) > 0) {
-      throw Obstacle{format("it calls '{}', which is recursive", callee->name()), "",
+      throw Obstacle{fmt::format("it calls '{}', which is recursive", callee->name()), "",
                      positionOf(call)};
     }
     inlinedNodes_ += collect<Expr>(callee).size();
     if (inlinedNodes_ > kMostInlinedNodes) {
-      throw Obstacle{format("it calls '{}', which is too large to inline", callee->name()), "",
+      throw Obstacle{fmt::format("it calls '{}', which is too large to inline", callee->name()), "",
                      positionOf(call)};
     }
     links_ += linksFollowedBy(callee);
     if (links_ > kMostLinks) {
-      throw Obstacle{format("it calls '{}', which follows too many pointers", callee->name()), "",
-                     positionOf(call)};
+      throw Obstacle{fmt::format("it calls '{}', which follows too many pointers", callee->name()),
+                     "", positionOf(call)};
     }
     if (orderMatters(call, escapes_)) throw unordered(call, callee->name());
     for (Expr* argument : call->arguments()) argument->replaceWith(value(argument, out));
@@ -459,8 +459,8 @@ class Sequencer {
       append(out, withoutJumps(lower(body), Return::kKind));
     } catch (const Obstacle& obstacle) {
       if (!entersLibrary) throw;
-      throw Obstacle{format("it calls '{}', and there {}", callee->name(), obstacle.reason), "",
-                     positionOf(call)};
+      throw Obstacle{fmt::format("it calls '{}', and there {}", callee->name(), obstacle.reason),
+                     "", positionOf(call)};
     }
     calls_.pop_back();
     return result ? Value(result).get() : nullptr;

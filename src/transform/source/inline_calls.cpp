@@ -14,8 +14,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
-
 class CallInliner {
  public:
   CallInliner(Call* call, Workshop& shop)
@@ -54,7 +52,7 @@ class CallInliner {
 
  private:
   [[noreturn]] void refuse(std::string_view why) const {
-    throw Obstacle{format("'{}' {}", callee_->name(), why), "", positionOf(call_)};
+    throw Obstacle{fmt::format("'{}' {}", callee_->name(), why), "", positionOf(call_)};
   }
 
   void checkCallee() const {
@@ -113,7 +111,7 @@ class CallInliner {
                             (symbol->visibleFrom() < 0 ||
                              symbol->visibleFrom() > shop_.function->body()->source().begin);
       if (use.declaration == nullptr && (isUnseen || lookUp(use.name, site_)))
-        refuse(format("uses '{}', which means something else here", use.name));
+        refuse(fmt::format("uses '{}', which means something else here", use.name));
     }
     const auto isPlain = [&](const Variable* parameter) {
       return isSpellable(parameter->type(), site_) && extentsOf(parameter->type()).empty() &&
@@ -157,7 +155,7 @@ class CallInliner {
           isWithin(call_, touch.site) || (store && touch.site == store->target() && touch.isWrite);
       if (!isWithin(touch.site, call_) && !comesAfter &&
           std::ranges::any_of(own, [&](const Touch& other) { return conflict(touch, other); }))
-        refuse(format("may run before or after '{}' is used", touch.spelling()));
+        refuse(fmt::format("may run before or after '{}' is used", touch.spelling()));
     }
     for (const Expr* argument : call_->arguments()) {
       for (const Expr* other :
@@ -197,7 +195,7 @@ class CallInliner {
     }
     body->detach();
     site_->parent()->setChanged(wasChanged);
-    if (stuck) refuse(format("declares '{}', which is taken here", *stuck));
+    if (stuck) refuse(fmt::format("declares '{}', which is taken here", *stuck));
     for (Label* label : collect<Label>(body)) label->setName(freshName(label->name()));
     for (Goto* jump : collect<Goto>(body)) jump->setChanged(true);
     return body;

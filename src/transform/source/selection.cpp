@@ -11,7 +11,6 @@
 namespace weft {
 namespace {
 
-using fmt::format;
 using Order = SourceTransformation::Order;
 
 /// The words after "weft NAME" in the pragma of `stmt` that names `pass`.
@@ -83,11 +82,12 @@ class Picks {
       }
     }
     if (!name.empty() && !isFound_)
-      throw InputError(format("{}: no function named '{}' is defined", pass.name, name));
+      throw InputError(fmt::format("{}: no function named '{}' is defined", pass.name, name));
     if (statements_.empty() && (line > 0 || !label.empty()))
-      throw InputError(format(
-          "{}: no {} {}", pass.name, transformation.takesAnyStatement ? "statement" : "loop",
-          line > 0 ? format("starts on line {}", line) : format("has the label '{}'", label)));
+      throw InputError(fmt::format("{}: no {} {}", pass.name,
+                                   transformation.takesAnyStatement ? "statement" : "loop",
+                                   line > 0 ? fmt::format("starts on line {}", line)
+                                            : fmt::format("has the label '{}'", label)));
   }
 
   const std::vector<Stmt*>& statements() const { return statements_; }
@@ -231,7 +231,7 @@ class Applier {
     } catch (const Obstacle& found) {
       obstacle = found;
     } catch (const WorkLimit& limit) {
-      obstacle = {format("Weft gave up: {}", limit.what())};
+      obstacle = {fmt::format("Weft gave up: {}", limit.what())};
     }
     if (obstacle && !isFinal && transformation_.guarded && canVersion(stmt)) {
       PassContext own{context_.unit,     context_.machine, context_.settings,
@@ -248,7 +248,7 @@ class Applier {
     }
     if (obstacle && !firstRefusal_)
       firstRefusal_.emplace(position,
-                            format("'{}' is refused here: {}", pass.name, obstacle->reason));
+                            fmt::format("'{}' is refused here: {}", pass.name, obstacle->reason));
     changes_ += obstacle ? 0 : 1;
     return !obstacle;
   }

@@ -9,8 +9,6 @@
 
 namespace weft {
 
-using fmt::format;
-
 Workshop::Workshop(Function* function, PassContext& context, const Pass& pass, bool isPicked)
     : function(function),
       unit(context.unit),
@@ -27,8 +25,8 @@ CountedLoop Workshop::counted(Loop* loop) const {
     throw Obstacle{"it does not step one integer by a constant up to a bound", "",
                    positionOf(loop)};
   if (const auto touch = disturbanceOf(*found, store)) {
-    throw Obstacle{format("'{}' on line {} may disturb its counter or its bounds",
-                          touch->spelling(), positionOf(touch->site).line),
+    throw Obstacle{fmt::format("'{}' on line {} may disturb its counter or its bounds",
+                               touch->spelling(), positionOf(touch->site).line),
                    "copy the bound to a local variable", positionOf(loop)};
   }
   if (!canReprint(loop) || findNote(loop->body(), kSealedNote))
@@ -47,8 +45,9 @@ std::vector<Edge> Workshop::edgesOf(const Loop* loop, const Facts* facts) {
 
 void Workshop::requireDeadCounter(const CountedLoop& loop, const Stmt* after) const {
   if (!isDeadAfter(after, loop.counter, store.escapes()))
-    throw Obstacle{format("the value that '{}' is left with may be read", loop.counter->name()),
-                   "declare the counter in the loop"};
+    throw Obstacle{
+        fmt::format("the value that '{}' is left with may be read", loop.counter->name()),
+        "declare the counter in the loop"};
 }
 
 void requireRewritableHeader(const CountedLoop& counted) {
@@ -95,13 +94,13 @@ void requireNoJumps(const Stmt* stmt, bool mayContinue) {
   const std::string what = is<OpaqueStmt, OpaqueExpr>(jump) ? "code that Weft does not model"
                            : is<ComputedGoto>(jump)         ? "goto"
                                                             : lowerCase(jump->kind().name);
-  throw Obstacle{format("control depends on the {} on line {}", what, positionOf(jump).line), "",
-                 positionOf(jump)};
+  throw Obstacle{fmt::format("control depends on the {} on line {}", what, positionOf(jump).line),
+                 "", positionOf(jump)};
 }
 
 void refuse(const Edge& edge, std::string_view when) {
-  const Obstacle obstacle{format("{} dependence: {}{}", edge.label(), when, edge.describe()), "",
-                          positionOf(edge.sink)};
+  const Obstacle obstacle{fmt::format("{} dependence: {}{}", edge.label(), when, edge.describe()),
+                          "", positionOf(edge.sink)};
   if (edge.isCertain &&
       (edge.kind != Edge::Kind::Store || edge.sinkName.find_first_of("[(") != std::string::npos))
     throw Refusal{obstacle};

@@ -2,6 +2,7 @@
 // taken out of the parse tree and the rest is tried again.
 #include <flang/Parser/parsing.h>
 #include <flang/Semantics/tools.h>
+#include <flang/Support/LangOptions.h>
 
 #include <sstream>
 
@@ -119,7 +120,8 @@ class Attempt {
         .set_sizeIntegerKind(source_.integerBytes)
         .set_defaultRealKind(source_.realBytes)
         .set_doublePrecisionKind(source_.doubleBytes);
-    semantics::SemanticsContext context(kinds, options_.features, cooked_);
+    const Fortran::common::LangOptions language;
+    semantics::SemanticsContext context(kinds, options_.features, language, cooked_);
     context.set_moduleDirectory(source_.workplace)
         .set_searchDirectories({source_.workplace})
         .set_intrinsicModuleDirectories({bundledFolder("flang")});

@@ -232,7 +232,7 @@ void Reader::findStorage(const Symbol& symbol, Entity& made) {
 void Reader::describeType(const Symbol& symbol, Entity& made) {
   const auto& details = symbol.get<semantics::DerivedTypeDetails>();
   made.kind = Entity::Kind::Type;
-  made.isPlain = symbol.scope() && details.paramDecls().empty() && details.finals().empty() &&
+  made.isPlain = symbol.scope() && details.paramDeclOrder().empty() && details.finals().empty() &&
                  !symbol.scope()->GetDerivedTypeParent();
   if (!made.isPlain) return;
   made.bytes = symbol.scope()->size();

@@ -49,6 +49,7 @@ class BodyReader {
   Term term(const Variable& variable) { return typed(variable); }
   Term term(const Name& name) { return reader_.term(name.symbol); }
   static Term term(const Star&) { return {Form::Star}; }
+  static Term term(const ErrorRecovery&) { return {Form::Unknown}; }
   static Term term(Label label) { return labelTerm(label); }
   template <class T>
   Term typed(const T& x) {
@@ -89,7 +90,7 @@ class BodyReader {
   }
 
   Term term(const CaseValueRange::Range& x) {
-    return {Form::Triplet, {}, 0, "", nullptr, {term(x.lower), term(x.upper)}};
+    return {Form::Triplet, {}, 0, "", nullptr, {term(std::get<0>(x.t)), term(std::get<1>(x.t))}};
   }
 
   // ---- Simple statements ----
