@@ -4,7 +4,7 @@ add_executable(weft-unit-tests ${unit_tests})
 target_link_libraries(weft-unit-tests weft_calculator weft_emit isl GTest::gtest_main)
 add_test(NAME unit COMMAND weft-unit-tests)
 
-add_test(NAME lit COMMAND python3 ${WEFT_LLVM}/build/utils/lit/lit.py -sv
+add_test(NAME lit COMMAND ${WEFT_LLVM}/bin/lit -sv
                           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${WEFT_LLVM} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
 set(pages tutorial plugins tools calculator transformations backend profiles cxx java)

@@ -105,7 +105,8 @@ class SourceCompilation {
     writeFile(workplace_ / "flags", result->hasStrictAliasing ? "" : "-fno-strict-aliasing");
     if (!files.source.empty()) writeFile(copy_, files.source);
     if (!files.header.empty()) writeFile(workplace_ / "weft.h", files.header);
-    if (!files.kernels.empty()) writeFile(workplace_ / "weft_kernels.c", files.kernels);
+    if (!files.header.empty() || !files.kernels.empty())
+      writeFile(workplace_ / "weft_kernels.c", files.kernels);
     if (result->mayDefineModules) writeFile(workplace_ / "has modules", "");
     writeFile(workplace_ / "statistics", result->statistics);
     std::string remarks = result->remarks;

@@ -16,7 +16,7 @@ headers = f"-I{config.test_source_root}/../../src -I{lit_config.params['build']}
 config.substitutions.append(("%build_plugin", f"g++ -std=c++23 -shared -fPIC -Wall -Werror {headers}"))
 config.substitutions.append(("%weftfc", "weftfc --weft-strict"))
 # Builds the test with the host and with the command before it, and compares what the two print.
-for name, host, flags in (("%agrees_with_gfortran", "gfortran -std=legacy", "-J %T"), ("%agrees", "gcc", "-lm")):
+for name, host, flags in (("%agrees_with_gfortran", "gfortran -std=legacy", "-J %modules"), ("%agrees", "gcc", "-lm")):
     config.substitutions.append(
         (
             name,
@@ -24,3 +24,4 @@ for name, host, flags in (("%agrees_with_gfortran", "gfortran -std=legacy", "-J 
             " && %t.old > %t.expected && OMP_NUM_THREADS=3 %t.new | diff %t.expected -",
         )
     )
+config.substitutions.append(("%modules", "$(dirname %t)"))

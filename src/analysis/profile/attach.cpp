@@ -119,7 +119,7 @@ class Clock {
     for (const auto& [step, count] : measured.steps) {
       charge(step, cyclesOf(step, count));
       for (const Call* call : collect<Call>(step)) {
-        const auto* site = annotationOf<Site>(call);
+        const auto* site = annotationOf<CallNumber>(call);
         const auto* callee = as<FunctionRef>(call->callee());
         if (site && knowsSites) charge(call, ofSite({key, site->number()}));
         if (site && !knowsSites && callee)
@@ -169,7 +169,7 @@ class Clock {
 Measured measure(Function* function, const std::string& key, const FunctionCounts& counts) {
   Arena& arena = function->arena();
   std::int64_t number = 0;
-  for (Call* call : sitesOf(function)) annotate(call, Site::make(arena, number++));
+  for (Call* call : sitesOf(function)) annotate(call, CallNumber::make(arena, number++));
   if (!counts.countsPaths) return measureStatements(function, counts.total);
   const PathGraph graph(function);
   annotate(function,

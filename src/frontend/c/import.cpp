@@ -20,6 +20,9 @@ namespace {
 
 constexpr const char* kPrologueFile = "/weft-host-macros.h";
 
+/// gcc takes old-style function definitions in C23 too, and Clang does not.
+enum class Grammar : uint8_t { AsGiven, WithOldStyleDefinitions };
+
 class ProblemCollector : public clang::DiagnosticConsumer {
  public:
   explicit ProblemCollector(Observations& seen) : seen_(seen) {}
@@ -32,6 +35,8 @@ class ProblemCollector : public clang::DiagnosticConsumer {
         diagnostic.getID() == clang::diag::warn_unknown_attribute_ignored &&
         (message.str().contains("optimize") || message.str().contains("scalar_storage_order"));
     if (level < clang::DiagnosticsEngine::Error && !losesMeaning) return;
+    // glibc has a class for each of float and _Float32, which to Clang are one type.
+    if (message.str().contains("__iseqsig_type")) return;
     seen_.problems.push_back({diagnostic.getLocation(), message.str().str()});
   }
 
@@ -63,18 +68,26 @@ class SystemBodySkipper : public clang::ASTConsumer {
 
 class ParseAction : public clang::ASTFrontendAction {
  public:
-  ParseAction(const CSource& source, Observations& seen) : source_(source), seen_(seen) {}
+  ParseAction(const CSource& source, Observations& seen, Grammar grammar)
+      : source_(source), seen_(seen), grammar_(grammar) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     watchPreprocessor(compiler.getPreprocessor(), source_, seen_);
+    if (grammar_ == Grammar::WithOldStyleDefinitions) {
+      // The keywords of C23 are known by now, and stay. `auto x = 1.5` must not become an int.
+      compiler.getLangOpts().C23 = false;
+      compiler.getDiagnostics().setSeverityForGroup(clang::diag::Flavor::WarningOrError,
+                                                    "implicit-int", clang::diag::Severity::Error);
+    }
     return std::make_unique<SystemBodySkipper>();
   }
 
  private:
   const CSource& source_;
   Observations& seen_;
+  Grammar grammar_;
 };
 
 std::vector<const char*> commandLine(const CSource& source) {
@@ -91,9 +104,7 @@ std::vector<const char*> commandLine(const CSource& source) {
   return words;
 }
 
-}  // namespace
-
-Unit* weftImportC(const CSource& source, FileSet* files) {
+Unit* parse(const CSource& source, FileSet* files, Grammar grammar) {
   Observations seen;
   ProblemCollector collector(seen);
   clang::CreateInvocationOptions options;
@@ -113,17 +124,29 @@ Unit* weftImportC(const CSource& source, FileSet* files) {
   clang::CompilerInstance compiler(invocation);
   compiler.createVirtualFileSystem();
   compiler.createDiagnostics(&collector, false);
-  ParseAction action(source, seen);
+  ParseAction action(source, seen, grammar);
   if (!compiler.createTarget() ||
       !action.BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs.front())) {
     throw InputError({source.path}, "cannot read the file");
   }
   llvm::consumeError(action.Execute());
+  if (compiler.getLangOpts().C23 && std::ranges::any_of(seen.problems, [](const auto& problem) {
+        return problem.message.starts_with("unknown type name");
+      })) {
+    action.EndSourceFile();
+    return parse(source, files, Grammar::WithOldStyleDefinitions);
+  }
   // Clang's frames are off the stack by now, so the translator is free to throw.
   Unit* unit = source.isCxx ? CxxTranslator(compiler.getASTContext(), source, seen, files).run()
                             : Translator(compiler.getASTContext(), source, seen, files).run();
   action.EndSourceFile();
   return unit;
+}
+
+}  // namespace
+
+Unit* weftImportC(const CSource& source, FileSet* files) {
+  return parse(source, files, Grammar::AsGiven);
 }
 
 }  // namespace weft

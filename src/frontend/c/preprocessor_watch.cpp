@@ -194,7 +194,7 @@ std::string hostPrologue(const CSource& source) {
   }
   return text + R"(
 #ifndef __clang__
-#ifndef __cplusplus
+#if !defined __cplusplus || __GNUC__ >= 13
 #define _Float32 float
 #define _Float32x double
 #define _Float64 double
@@ -205,6 +205,16 @@ std::string hostPrologue(const CSource& source) {
 #define _Float128 long double
 #endif
 #endif
+#define _GLIBCXX_CLANG 1
+#undef __BFLT16_DIG__
+#undef __FLT32_DIG__
+#undef __FLT64_DIG__
+#undef __FLT128_DIG__
+#undef __STDCPP_BFLOAT16_T__
+#undef __STDCPP_FLOAT16_T__
+#undef __STDCPP_FLOAT32_T__
+#undef __STDCPP_FLOAT64_T__
+#undef __STDCPP_FLOAT128_T__
 #define __builtin_c23_va_start(list, ...) __builtin_va_start(list, 0)
 #define __float80 long double
 #define __malloc__(...) __malloc__

@@ -173,7 +173,7 @@ class RegionFormer {
          blocks_[block].count > 0 ? copy.graph.blocks[own].steps : std::vector<Node*>()) {
       for (Call* call : collect<Call>(step)) {
         // It may have gone into a cold part.
-        if (annotationOf<profile::Site>(call) && isWithin(call, copy.function))
+        if (annotationOf<profile::CallNumber>(call) && isWithin(call, copy.function))
           enter(call, block, blocks_[block].count / std::max(copy.totals[own], 1.0));
       }
     }
@@ -185,7 +185,7 @@ class RegionFormer {
     constexpr std::int64_t kMostShrinking = 8;
     Copy& caller = *owners_[block];
     const profile::CallSite site{annotationOf<profile::Profiled>(caller.original)->key(),
-                                 annotationOf<profile::Site>(call)->number()};
+                                 annotationOf<profile::CallNumber>(call)->number()};
     const auto targets = options_.profile->targets.find(site);
     if (targets == options_.profile->targets.end()) return;
     const auto& [key, calls] = *std::ranges::max_element(

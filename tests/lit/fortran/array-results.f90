@@ -3,7 +3,7 @@
 ! RUN: %weftfc --weft-schedule=reverse %s %agrees_with_gfortran
 ! RUN: weft explain %s | FileCheck %s
 ! RUN: weft translate %s -o %t.f90
-! RUN: gfortran -O2 -ffp-contract=off -fopenmp -J %T %t.f90 -o %t.omp && %t.omp | diff %t.expected -
+! RUN: gfortran -O2 -ffp-contract=off -fopenmp -J %modules %t.f90 -o %t.omp && %t.omp | diff %t.expected -
 module vectors
   implicit none
 contains

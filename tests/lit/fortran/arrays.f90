@@ -3,9 +3,9 @@
 ! RUN: %weftfc --weft-schedule=reverse %s %agrees_with_gfortran
 ! RUN: weft explain %s | FileCheck %s
 ! RUN: weft translate %s -o %t.f90 && FileCheck %s --check-prefix=OPENMP < %t.f90
-! RUN: gfortran -O2 -ffp-contract=off -fopenmp -J %T %t.f90 -o %t.omp && %t.omp | diff %t.expected -
+! RUN: gfortran -O2 -ffp-contract=off -fopenmp -J %modules %t.f90 -o %t.omp && %t.omp | diff %t.expected -
 ! RUN: weft translate --tuned %s -o %t.tuned.f90 -- -O2
-! RUN: gfortran -O2 -ffp-contract=off -J %T %t.tuned.f90 %t.tuned.kernels.c -o %t.two && %t.two | diff %t.expected -
+! RUN: gfortran -O2 -ffp-contract=off -J %modules %t.tuned.f90 %t.tuned.kernels.c -o %t.two && %t.two | diff %t.expected -
 ! RUN: weft print --as=fortran %s | FileCheck %s --check-prefix=PRINT
 module examples
   implicit none
