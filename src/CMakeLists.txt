@@ -1,11 +1,23 @@
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED}/ir ${GENERATED}/backend)
 
+# Headers take longer to compile than the code, so with CMAKE_UNITY_BUILD a folder is one unit.
+# Private names must therefore differ within a folder.
+function(group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Each layer is a shared library with no undefined symbols, so it cannot call a layer below it
 # in this file.
 function(weft_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(weft_${name} SHARED ${sources})
+  group_by_folder(weft_${name} ${sources})
   target_include_directories(weft_${name} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${GENERATED}>")
   target_link_libraries(weft_${name} PUBLIC ${ARGN} PRIVATE fmt::fmt)
   # The sanitizers' run time comes with the program.
@@ -95,9 +107,7 @@ install(FILES /usr/share/doc/libclang-22-dev/copyright DESTINATION share/doc/wef
 weft_layer(frontend_c frontend/c weft_analysis)
 file(GLOB cxx_readers CONFIGURE_DEPENDS frontend/cxx/*.cpp)
 target_sources(weft_frontend_c PRIVATE ${cxx_readers})
-# Clang's headers take far longer to compile than these files, so they are compiled together.
-set_target_properties(weft_frontend_c PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${cxx_readers} PROPERTIES UNITY_GROUP cxx)
+group_by_folder(weft_frontend_c ${cxx_readers})
 take_from_llvm(weft_frontend_c clangDriver clangFrontend clangOptions clangParse clangSerialization clangSema
                clangAPINotes clangEdit clangAnalysisLifetimeSafety clangAnalysis clangASTMatchers clangAST clangLex clangSupport
                clangBasic LLVMFrontendOpenMP LLVMFrontendHLSL LLVMFrontendDirective LLVMWindowsDriver LLVMOption
@@ -108,7 +118,6 @@ weft_layer(frontend_fortran frontend/fortran weft_analysis)
 file(GLOB flang_readers frontend/fortran/flang/*.cpp)
 # Flang's headers are C++17, and slow to optimize.
 set_source_files_properties(${flang_readers} PROPERTIES COMPILE_OPTIONS "-std=c++17;-O0")
-
 target_compile_definitions(weft_frontend_fortran PRIVATE FLANG_LITTLE_ENDIAN=1)
 bundle(flang ${WEFT_LLVM}/include/flang *.mod)
 take_from_llvm(weft_frontend_fortran FortranSemantics FortranEvaluate FortranParser FortranSupport
@@ -145,5 +154,4 @@ embed(${CMAKE_CURRENT_SOURCE_DIR}/java/Kernels.java runtime/java_kernels.inc)
 embed(${CMAKE_CURRENT_SOURCE_DIR}/commands/region_view.html commands/region_view.inc)
 weft_layer(commands commands weft_java weft_calculator)
 target_link_libraries(weft_commands PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 edit)
-set_source_files_properties(commands/commands.cpp driver/drop_in.cpp
-                            PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(weft_driver PUBLIC $<BUILD_INTERFACE:WEFT_VERSION="${PROJECT_VERSION}">)

@@ -15,15 +15,15 @@ namespace {
 
 using enum BinaryOp;
 
-enum Precedence : std::uint8_t {
-  kEquivalence,
-  kOr,
-  kAnd,
-  kNot,
-  kRelation,
-  kSum,
-  kProduct,
-  kPrimary
+enum FortranPrecedence : std::uint8_t {
+  kFortranEquivalence,
+  kFortranOr,
+  kFortranAnd,
+  kFortranNot,
+  kFortranRelation,
+  kFortranSum,
+  kFortranProduct,
+  kFortranPrimary
 };
 
 bool isTruth(const Expr* expr) {
@@ -68,18 +68,19 @@ std::string FortranPrinter::typeOf(const Type* type) {
 }
 
 std::string FortranPrinter::operand(const Expr* expr, int precedence) {
-  const Printed printed = precedence <= kNot ? truth(expr) : number(expr);
+  const Printed printed = precedence <= kFortranNot ? truth(expr) : number(expr);
   return printed.precedence < precedence ? "(" + printed.text + ")" : printed.text;
 }
 
 FortranPrinter::Printed FortranPrinter::truth(const Expr* expr) {
-  if (is<IntConstant>(expr)) return {isConstant(expr, 0) ? ".false." : ".true.", kPrimary};
-  return isTruth(expr) ? print(expr) : Printed{operand(expr, kSum) + " /= 0", kRelation};
+  if (is<IntConstant>(expr)) return {isConstant(expr, 0) ? ".false." : ".true.", kFortranPrimary};
+  return isTruth(expr) ? print(expr)
+                       : Printed{operand(expr, kFortranSum) + " /= 0", kFortranRelation};
 }
 
 FortranPrinter::Printed FortranPrinter::number(const Expr* expr) {
   if (!isTruth(expr) || is<IntConstant>(expr)) return print(expr);
-  return {intrinsic("merge", {"1", "0", expression(expr)}), kPrimary};
+  return {intrinsic("merge", {"1", "0", expression(expr)}), kFortranPrimary};
 }
 
 std::string FortranPrinter::valueFor(const Type* type, const Expr* value) {
@@ -96,42 +97,44 @@ std::string FortranPrinter::valueFor(const Type* type, const Expr* value) {
 
 FortranPrinter::Printed FortranPrinter::print(const Expr* expr) {
   const Type* type = expr->type();
-  if (is<PointerType>(type)) return {address(expr), kPrimary};
+  if (is<PointerType>(type)) return {address(expr), kFortranPrimary};
   if (is<IntegerType>(type) && !isSignedInteger(type)) refuse(expr);
   if (const Variable* variable = variableOf(expr)) {
     const std::string text = nameOf(variable);
-    return {text, text.find(") / (") == std::string::npos ? kPrimary : kProduct};
+    return {text, text.find(") / (") == std::string::npos ? kFortranPrimary : kFortranProduct};
   }
   if (const auto value = constantOf(expr)) {
     // The most negative number has no literal.
     if (*value < 0 && *value == wrapTo(type, std::int64_t{1} << (bitsOf(type) - 1)))
-      return {fmt::format("{}_{} - 1", *value + 1, kindOf(type)), kSum};
+      return {fmt::format("{}_{} - 1", *value + 1, kindOf(type)), kFortranSum};
     // Beside a variable, a plain literal takes that one's kind.
     const auto* sum = as<Binary>(expr->parent());
     const bool isBare = kindOf(type) == 4 || (std::abs(*value) <= INT32_MAX && sum &&
                                               (sum->op() <= Divide || isComparison(sum->op())));
     return {isBare ? std::to_string(*value) : fmt::format("{}_{}", *value, kindOf(type)),
-            *value < 0 ? kSum : kPrimary};
+            *value < 0 ? kFortranSum : kFortranPrimary};
   }
   if (const auto* constant = as<FloatConstant>(expr); constant && constant->literal() != "1e99999")
-    return {fmt::format("{}_{}", constant->literal(), kindOf(type)), kPrimary};
+    return {fmt::format("{}_{}", constant->literal(), kindOf(type)), kFortranPrimary};
   if (const auto* e = as<Binary>(expr)) return binary(e);
   if (const auto* e = as<Convert>(expr)) return conversion(e);
-  if (const auto* e = as<Index>(expr)) return {element(e), kPrimary};
-  if (const auto* e = as<Call>(expr)) return {call(e), kPrimary};
+  if (const auto* e = as<Index>(expr)) return {element(e), kFortranPrimary};
+  if (const auto* e = as<Call>(expr)) return {call(e), kFortranPrimary};
   if (const auto* e = as<Member>(expr))
-    return {expression(e->base()) + "%" + e->field()->name(), kPrimary};
+    return {expression(e->base()) + "%" + e->field()->name(), kFortranPrimary};
   if (const auto* e = as<Temporary>(expr); e && isScalar(type)) return print(e->value());
   if (const auto* e = as<Reinterpret>(expr))
     return {
         intrinsic("transfer", {expression(e->operand()), expression(Value(0).typed(expr->type()))}),
-        kPrimary};
+        kFortranPrimary};
   if (const auto* e = as<Unary>(expr)) {
-    if (e->op() == UnaryOp::Not) return {".not. " + operand(e->operand(), kNot), kAnd};
-    if (e->op() == UnaryOp::Negate) return {"-" + operand(e->operand(), kProduct), kSum};
+    if (e->op() == UnaryOp::Not)
+      return {".not. " + operand(e->operand(), kFortranNot), kFortranAnd};
+    if (e->op() == UnaryOp::Negate)
+      return {"-" + operand(e->operand(), kFortranProduct), kFortranSum};
     return {e->op() == UnaryOp::Protect ? "(" + expression(e->operand()) + ")"
                                         : intrinsic("not", {expression(e->operand())}),
-            kPrimary};
+            kFortranPrimary};
   }
   // MERGE may evaluate both sides, which gfortran's does not.
   if (const auto* e = as<Select>(expr); e && e->whenTrue()) {
@@ -140,7 +143,7 @@ FortranPrinter::Printed FortranPrinter::print(const Expr* expr) {
     };
     return {
         intrinsic("merge", {side(e->whenTrue()), side(e->whenFalse()), truth(e->condition()).text}),
-        kPrimary};
+        kFortranPrimary};
   }
   refuse(expr);
 }
@@ -150,22 +153,22 @@ FortranPrinter::Printed FortranPrinter::binary(const Binary* binary) {
   const Expr* left = binary->left();
   const Expr* right = binary->right();
   const auto infix = [&](const char* spelling, int precedence) {
-    const int leftNeeds = precedence == kRelation ? kSum : precedence;
-    const int rightNeeds = precedence == kRelation ? kSum : precedence + 1;
+    const int leftNeeds = precedence == kFortranRelation ? kFortranSum : precedence;
+    const int rightNeeds = precedence == kFortranRelation ? kFortranSum : precedence + 1;
     return Printed{
         fmt::format("{} {} {}", operand(left, leftNeeds), spelling, operand(right, rightNeeds)),
         precedence};
   };
   const auto applied = [&](const char* name) {
-    return Printed{intrinsic(name, {number(left).text, number(right).text}), kPrimary};
+    return Printed{intrinsic(name, {number(left).text, number(right).text}), kFortranPrimary};
   };
   const bool comparesTruths = isTruth(left) && (isTruth(right) || is<IntConstant>(right));
   switch (op) {
-    case Add: return infix("+", kSum);
-    case Subtract: return infix("-", kSum);
+    case Add: return infix("+", kFortranSum);
+    case Subtract: return infix("-", kFortranSum);
     case SaturatingMultiply:
-    case Multiply: return infix("*", kProduct);
-    case Divide: return infix("/", kProduct);
+    case Multiply: return infix("*", kFortranProduct);
+    case Divide: return infix("/", kFortranProduct);
     case Remainder: return applied("mod");
     case ShiftLeft: return applied("shiftl");
     case ShiftRight: return applied("shifta");
@@ -174,18 +177,20 @@ FortranPrinter::Printed FortranPrinter::binary(const Binary* binary) {
     case BitXor: return applied("ieor");
     case Min: return applied("min");
     case Max: return applied("max");
-    case Less: return infix("<", kRelation);
-    case LessEqual: return infix("<=", kRelation);
-    case Greater: return infix(">", kRelation);
-    case GreaterEqual: return infix(">=", kRelation);
-    case Equal: return comparesTruths ? infix(".eqv.", kEquivalence) : infix("==", kRelation);
-    case NotEqual: return comparesTruths ? infix(".neqv.", kEquivalence) : infix("/=", kRelation);
-    case And: return infix(".and.", kAnd);
-    case Or: return infix(".or.", kOr);
+    case Less: return infix("<", kFortranRelation);
+    case LessEqual: return infix("<=", kFortranRelation);
+    case Greater: return infix(">", kFortranRelation);
+    case GreaterEqual: return infix(">=", kFortranRelation);
+    case Equal:
+      return comparesTruths ? infix(".eqv.", kFortranEquivalence) : infix("==", kFortranRelation);
+    case NotEqual:
+      return comparesTruths ? infix(".neqv.", kFortranEquivalence) : infix("/=", kFortranRelation);
+    case And: return infix(".and.", kFortranAnd);
+    case Or: return infix(".or.", kFortranOr);
     case FloorDivide:
-      return {fmt::format("({} - {}) / {}", operand(left, kSum), applied("modulo").text,
-                          operand(right, kPrimary)),
-              kProduct};
+      return {fmt::format("({} - {}) / {}", operand(left, kFortranSum), applied("modulo").text,
+                          operand(right, kFortranPrimary)),
+              kFortranProduct};
     default: refuse(binary);
   }
 }
@@ -194,7 +199,7 @@ FortranPrinter::Printed FortranPrinter::conversion(const Convert* conversion) {
   const Expr* from = conversion->operand();
   const Type* type = conversion->type();
   if (isLogical(type)) return truth(from);
-  if (is<PointerType>(from->type())) return {address(from), kPrimary};
+  if (is<PointerType>(from->type())) return {address(from), kFortranPrimary};
   if (!is<IntegerType, FloatType>(type)) refuse(conversion);
   // A sum or comparison widens one side by itself, as long as the other is wide.
   const auto* sum = as<Binary>(conversion->parent());
@@ -208,7 +213,7 @@ FortranPrinter::Printed FortranPrinter::conversion(const Convert* conversion) {
     return print(from);
   return {intrinsic(is<FloatType>(type) ? "real" : "int",
                     {number(from).text, std::to_string(kindOf(type))}),
-          kPrimary};
+          kFortranPrimary};
 }
 
 std::string FortranPrinter::element(const Index* index) {
@@ -265,8 +270,8 @@ std::string FortranPrinter::call(const Call* call) {
   const std::string& name = math->name;
   const std::string kind = std::to_string(kindOf(call->type()));
   if (name == "pow" || name == "powi")
-    return fmt::format("({}**{})", operand(call->arguments()[0], kPrimary),
-                       operand(call->arguments()[1], kPrimary));
+    return fmt::format("({}**{})", operand(call->arguments()[0], kFortranPrimary),
+                       operand(call->arguments()[1], kFortranPrimary));
   if (name == "lround") return intrinsic("nint", {arguments[0], kind});
   if (name == "floor" || name == "ceil")
     return intrinsic("real",

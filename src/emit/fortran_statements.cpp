@@ -29,7 +29,7 @@ bool isContested(const std::string& name) {
                         "abs", "lbound", "not", "modulo"});
 }
 
-const char* reductionName(BinaryOp op) {
+const char* fortranReductionName(BinaryOp op) {
   using enum BinaryOp;
   return op == Add        ? "+"
          : op == Multiply ? "*"
@@ -423,7 +423,7 @@ void FortranPrinter::emitFor(const For* loop) {
 void FortranPrinter::emitCounting(const For* loop, const Lines& bounds) {
   std::string clauses = findNote(loop, "uneven") ? " schedule(dynamic)" : "";
   for (const Reduction* reduction : loop->reductions())
-    clauses += fmt::format(" reduction({} : {})", reductionName(reduction->op()),
+    clauses += fmt::format(" reduction({} : {})", fortranReductionName(reduction->op()),
                            nameOf(reduction->variable()));
   if (loop->schedule() == Schedule::Parallel)
     line(fmt::format("!$omp parallel do if ({}){}",

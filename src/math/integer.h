@@ -44,7 +44,7 @@ class Integer {
   friend std::strong_ordering operator<=>(const Integer& a, const Integer& b) {
     return a.big_ || b.big_ ? (a - b).sign() <=> 0 : a.small_ <=> b.small_;
   }
-  friend bool operator==(const Integer& a, const Integer& b) { return (a <=> b) == 0; }
+  friend bool operator==(const Integer& a, const Integer& b) { return std::is_eq(a <=> b); }
 
   friend Integer floorDivide(const Integer& a, const Integer& b);
   friend Integer gcd(const Integer& a, const Integer& b);

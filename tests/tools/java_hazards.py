@@ -28,7 +28,7 @@ FATES = {
 def run(jar: Path, *flags: str) -> tuple[str, str]:
     hazards = [source.stem for source in SOURCES if source.stem != "Hazards"]
     done = subprocess.run(
-        ["java", "-Dweft.verbose=true", *flags, "-jar", str(jar), *hazards],
+        ["java", "-Dweft.verbose=true", "-XX:-OmitStackTraceInFastThrow", *flags, "-jar", str(jar), *hazards],
         capture_output=True,
         text=True,
         timeout=120,

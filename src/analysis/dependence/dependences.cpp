@@ -11,6 +11,17 @@ namespace {
 
 constexpr std::size_t kMostAccesses = 12000;
 
+/// Pairs grow with the square of a loop's size, and each takes a system of inequalities.
+class PairBudget {
+ public:
+  void spend() {
+    if (left_-- == 0) throw WorkLimit("the loop is too large");
+  }
+
+ private:
+  std::size_t left_ = 100000;
+};
+
 class AccessCollector {
  public:
   AccessCollector(const Node* root, const AffineScope& scope) : root_(root), scope_(scope) {}
@@ -286,8 +297,11 @@ std::vector<Dependence> Dependences::between(const Access& source, const Access&
 const std::vector<Dependence>& Dependences::all() {
   if (all_) return *all_;
   std::vector<Dependence> found;
+  PairBudget budget;
   for (const Access& source : accesses_) {
     for (const Access& sink : accesses_) {
+      if (!mayConflict(source, sink)) continue;
+      budget.spend();
       for (Dependence& dependence : between(source, sink)) found.push_back(std::move(dependence));
     }
   }
@@ -296,12 +310,14 @@ const std::vector<Dependence>& Dependences::all() {
 
 std::vector<Dependence> Dependences::carried() {
   std::vector<Dependence> found;
+  PairBudget budget;
   for (const Access& source : accesses_) {
     for (const Access& sink :
          std::span(accesses_).first(source.privateDepth == 0 ? accesses_.size() : 0)) {
       if (!mayConflict(source, sink) || source.domain.loops.empty() ||
           staysInIteration(source, sink, source.domain.loops[0]))
         continue;
+      budget.spend();
       for (Dependence& dependence : between(source, sink)) {
         if (dependence.isCarriedByRoot()) found.push_back(std::move(dependence));
       }
@@ -325,6 +341,7 @@ std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {
     earlier.push_back(&access);
     shared.push_back(&access);
   }
+  PairBudget budget;
   // A value that flows from one iteration to another is the most telling obstacle.
   for (const bool wantsFlow : {true, false}) {
     for (const Access* source : shared) {
@@ -332,6 +349,7 @@ std::optional<Dependence> Dependences::findCarried(const VariableSet& ignored) {
         if ((source->isWrite && !sink->isWrite) != wantsFlow || !mayConflict(*source, *sink) ||
             staysInIteration(*source, *sink, source->domain.loops[0]))
           continue;
+        budget.spend();
         std::size_t depth = 0;
         System system = conflictsOf(*source, *sink, depth);
         system.inequalities.push_back(difference(system, 0, 1, -1));

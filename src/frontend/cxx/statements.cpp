@@ -1,4 +1,5 @@
 // The statements and local declarations that C does not have.
+#include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
 
 #include "frontend/cxx/translator.h"
@@ -37,7 +38,14 @@ Stmt* CxxTranslator::statement(const clang::Stmt* source) {
 }
 
 Stmt* CxxTranslator::branch(const clang::IfStmt* source) {
-  if (source->isConsteval()) throw Unsupported{"'if consteval'"};
+  if (source->isConsteval())
+    return block(source->isNegatedConsteval() ? source->getThen() : source->getElse());
+  // The library states what it knows, such as that a size is not negative, in this form.
+  const auto* call = dyn_cast<clang::CallExpr>(source->getThen());
+  if (call && call->getBuiltinCallee() == clang::Builtin::BI__builtin_unreachable &&
+      !source->getElse() && !source->getInit() && !source->hasVarStorage() &&
+      !source->getCond()->HasSideEffects(context_))
+    return b_.block();
   Statements steps;
   if (source->getInit()) addStatement(source->getInit(), steps);
   if (source->hasVarStorage()) addStatement(source->getConditionVariableDeclStmt(), steps);

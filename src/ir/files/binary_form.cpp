@@ -10,7 +10,7 @@
 namespace weft {
 namespace {
 
-constexpr std::uint64_t kFormatVersion = 2;
+constexpr std::uint64_t kBinaryVersion = 2;
 
 // The low bits of a node's mask. One for each field that is set follows them.
 enum : std::uint8_t { kChanged = 1, kHasPlace = 2, kHasNewFile = 4, kHasText = 8 };
@@ -39,9 +39,9 @@ struct Table {
   std::unordered_map<Item, std::size_t> numbers;
 };
 
-class Writer {
+class BinaryWriter {
  public:
-  explicit Writer(const FileSet* files) : files_(files), inventory_(files) {}
+  explicit BinaryWriter(const FileSet* files) : files_(files), inventory_(files) {}
 
   std::string run() {
     std::vector<const Node*> targets(inventory_.numbers.size());
@@ -72,7 +72,7 @@ class Writer {
     }
     body.append(schema).append(nodes_);
     std::string head(kBinaryMagic);
-    for (const std::uint64_t number : {kFormatVersion, body.size(), checksumOf(body)})
+    for (const std::uint64_t number : {kBinaryVersion, body.size(), checksumOf(body)})
       put(head, number);
     return head + body;
   }
@@ -122,9 +122,10 @@ class Writer {
   std::string nodes_;
 };
 
-class Reader : Loader, public LazyFile {
+class BinaryReader : Loader, public LazyFile {
  public:
-  Reader(Arena& arena, Catalog& catalog, std::string file, std::string_view bytes, bool isLazy)
+  BinaryReader(Arena& arena, Catalog& catalog, std::string file, std::string_view bytes,
+               bool isLazy)
       : Loader(arena, catalog),
         file_(std::move(file)),
         bytes_(bytes),
@@ -230,8 +231,8 @@ class Reader : Loader, public LazyFile {
     if (!bytes_.starts_with(kBinaryMagic))
       fail("the signature is damaged, as by a transfer in text mode");
     at_ = kBinaryMagic.size();
-    if (const std::uint64_t version = number(); version != kFormatVersion)
-      fail(fmt::format("format {} is unknown; this Weft reads up to {}", version, kFormatVersion));
+    if (const std::uint64_t version = number(); version != kBinaryVersion)
+      fail(fmt::format("format {} is unknown; this Weft reads up to {}", version, kBinaryVersion));
     const std::uint64_t length = number();
     const std::uint64_t checksum = number();
     const std::string_view body = bytes_.substr(at_);
@@ -313,7 +314,7 @@ class Reader : Loader, public LazyFile {
   void readField(Node* node, const StoredField& stored, int depth) {
     const std::size_t slot = stored.slot ? *stored.slot : slotNamed(node->kind(), stored.name);
     const FieldInfo& field = node->kind().fields[slot];
-    if (stored.form != Writer::formOf(field))
+    if (stored.form != BinaryWriter::formOf(field))
       fail(fmt::format("'{}' of {} has another form here", field.name, node->kind().name));
     if (isLazy_ && is<Function>(node) && field.name == "body") return deferBody(as<Function>(node));
     switch (field.form) {
@@ -349,15 +350,15 @@ class Reader : Loader, public LazyFile {
 
 }  // namespace
 
-std::string writeBinaryForm(const FileSet* files) { return Writer(files).run(); }
+std::string writeBinaryForm(const FileSet* files) { return BinaryWriter(files).run(); }
 
 FileSet* readBinaryForm(Arena& arena, Catalog& catalog, const std::string& file,
                         std::string_view bytes) {
-  return Reader(arena, catalog, file, bytes, false).files();
+  return BinaryReader(arena, catalog, file, bytes, false).files();
 }
 
 std::unique_ptr<LazyFile> openLazily(Arena& arena, Catalog& catalog, std::string_view bytes) {
-  return std::make_unique<Reader>(arena, catalog, "the program", bytes, true);
+  return std::make_unique<BinaryReader>(arena, catalog, "the program", bytes, true);
 }
 
 }  // namespace weft

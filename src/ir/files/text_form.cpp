@@ -8,15 +8,15 @@
 namespace weft {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kTextVersion = 1;
 constexpr int kDeepestIndentation = 100;
 
-class Writer {
+class TextWriter {
  public:
-  explicit Writer(const Node* root) : root_(root), inventory_(root) {}
+  explicit TextWriter(const Node* root) : root_(root), inventory_(root) {}
 
   std::string run() {
-    out_ = fmt::format("wir {}\n", kFormatVersion);
+    out_ = fmt::format("wir {}\n", kTextVersion);
     for (const Extension* extension : inventory_.extensions)
       out_ += fmt::format("schema {}\n", quote(extension->schema));
     for (const Node* shared : inventory_.shared) {
@@ -83,16 +83,15 @@ class Writer {
   std::string out_;
 };
 
-class Reader : Loader {
+class TextReader : Loader {
  public:
-  Reader(Arena& arena, Catalog& catalog, const std::string& file, std::string_view text)
+  TextReader(Arena& arena, Catalog& catalog, const std::string& file, std::string_view text)
       : Loader(arena, catalog), file_(file), in_(file, text) {}
 
   FileSet* run() {
     if (!in_.accept("wir")) fail("this is not a .wir file");
-    if (const std::int64_t version = in_.integer(); version != kFormatVersion)
-      fail(
-          fmt::format("format {} is unknown; this Weft reads text of {}", version, kFormatVersion));
+    if (const std::int64_t version = in_.integer(); version != kTextVersion)
+      fail(fmt::format("format {} is unknown; this Weft reads text of {}", version, kTextVersion));
     while (in_.accept("schema")) catalog_.addDescribed(file_, in_.quoted());
     std::vector<std::pair<Node*, std::size_t>> shared;
     Node* last = readNode(0);
@@ -210,11 +209,11 @@ class Reader : Loader {
 
 }  // namespace
 
-std::string writeTextForm(const Node* root) { return Writer(root).run(); }
+std::string writeTextForm(const Node* root) { return TextWriter(root).run(); }
 
 FileSet* readTextForm(Arena& arena, Catalog& catalog, const std::string& file,
                       std::string_view text) {
-  return Reader(arena, catalog, file, text).run();
+  return TextReader(arena, catalog, file, text).run();
 }
 
 }  // namespace weft

@@ -10,9 +10,9 @@
 namespace weft {
 namespace {
 
-using Test = std::function<bool(const Node*)>;
+using NodeTest = std::function<bool(const Node*)>;
 
-bool endsWithJump(const Block* block, const Test& isChosen) {
+bool endsWithJump(const Block* block, const NodeTest& isChosen) {
   const Statements statements = block->statements();
   return !statements.empty() && isChosen(statements.back());
 }
@@ -42,7 +42,7 @@ Statements withoutLabels(Statements statements) {
   for (auto label = statements.begin();
        (label = std::ranges::find_if(statements, is<Label>)) != statements.end();) {
     const Builder b(*label);
-    const Test leadsHere = [target = *label](const Node* node) {
+    const NodeTest leadsHere = [target = *label](const Node* node) {
       return is<Goto>(node) && as<Goto>(node)->label() == target;
     };
     const auto jumps = [&](const Stmt* stmt) { return findNode(stmt, leadsHere) != nullptr; };
@@ -72,7 +72,7 @@ Statements withoutLabels(Statements statements) {
   return statements;
 }
 
-void structureJumps(Block* block, const Test& isChosen, Variable* flag) {
+void structureJumps(Block* block, const NodeTest& isChosen, Variable* flag) {
   const Builder b(block);
   const auto jumps = [&](const Stmt* stmt) { return findNode(stmt, isChosen) != nullptr; };
   Statements kept = block->statements();

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostStatements = 300;
 
 /// Returns the loops that stand where `loop` stood.
-std::vector<Loop*> split(Loop* loop, Workshop& shop) {
+std::vector<Loop*> splitLoop(Loop* loop, Workshop& shop) {
   shop.counted(loop);
   requireNoJumps(loop, false);
   const std::vector<Statements> phrases = phrasesOf(loop->body()->statements());
@@ -76,7 +76,7 @@ std::vector<Loop*> splitFully(Loop* loop, Workshop& shop, std::optional<Obstacle
   }
   try {
     Workshop current(shop.function, shop.context, shop.pass, false);
-    const std::vector<Loop*> pieces = split(loop, current);
+    const std::vector<Loop*> pieces = splitLoop(loop, current);
     ++changes;
     return pieces;
   } catch (const Obstacle& found) {
@@ -202,7 +202,7 @@ void fuse(Loop* loop, Loop* next, Workshop& shop) {
 
 }  // namespace
 
-void distributeLoop(Stmt* loop, Workshop& shop) { split(cast<Loop>(loop), shop); }
+void distributeLoop(Stmt* loop, Workshop& shop) { splitLoop(cast<Loop>(loop), shop); }
 
 void applyAllenKennedy(Stmt* loop, Workshop& shop) {
   std::optional<Obstacle> obstacle;

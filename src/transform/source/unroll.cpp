@@ -80,8 +80,13 @@ void unrollLoop(Stmt* stmt, Workshop& shop) {
       copies(factor, [&](std::int64_t at) { return Value(counter) + at * counted.step; });
   Remapping shared = {{asCounted(rest)->counter, counter}};
   redirectAll(rest, shared);
-  isFortran(shop.unit) ? void(asCounted(rest)->first->replaceWith(Value(counter)))
-                       : rest->setSetup({});
+  if (!isFortran(shop.unit)) {
+    rest->setSetup({});
+  } else if (counted.declaresCounter()) {
+    rest->setup().back()->replaceWith(b.assign(counter, counter));
+  } else {
+    asCounted(rest)->first->replaceWith(Value(counter));
+  }
   loop->body()->setStatements(body);
   setRange(counted, nullptr, hasRoom, factor * counted.step);
   replaceStatement(loop, [&] {
