@@ -39,7 +39,9 @@ FORTRAN_COMPILERS = {
     "weft": f"{WEFT}/weftfc",
 }
 CXX_COMPILERS = {
-    name: command.replace("weftcc", "weftc++").replace("gcc", "g++", name != "weft").replace(CLANG, CLANG.replace("clang", "clang++"))
+    name: command.replace("weftcc", "weftc++")
+    .replace("gcc", "g++", name != "weft")
+    .replace(CLANG, CLANG.replace("clang", "clang++"))
     + " -std=c++20"
     for name, command in COMPILERS.items()
 }
@@ -49,7 +51,9 @@ BY_SUFFIX = {".c": COMPILERS, ".cpp": CXX_COMPILERS}
 def build(compiler: str, source: Path, binary: Path, args: argparse.Namespace) -> bool:
     exact = [] if args.self_timed else ["-ffp-contract=off"]
     command = [*shlex.split(f"{compiler} {args.flags}"), *exact, str(source), *shlex.split(args.extra)]
-    command += [] if source.suffix in BY_SUFFIX else ["-J" if "flang" not in compiler else "-module-dir", str(binary.parent)]
+    command += (
+        [] if source.suffix in BY_SUFFIX else ["-J" if "flang" not in compiler else "-module-dir", str(binary.parent)]
+    )
     if not shutil.which(command[0]):
         return False
     return subprocess.run([*command, "-lm", "-o", str(binary)], capture_output=True, check=False).returncode == 0

@@ -86,7 +86,8 @@ FortranSource describeFortran(const SourceFile& file, const fs::path& workplace)
     source.lineStarts.push_back(start);
   source.isFixedForm = isFixedForm(file);
   const std::string columns = command.last({"-ffixed-line-length-"});
-  const int given = columns.empty() ? 72 : std::atoi(columns.c_str() + columns.rfind('-') + 1);
+  const int given =
+      columns.empty() ? 72 : std::strtol(columns.c_str() + columns.rfind('-') + 1, nullptr, 10);
   source.columns = given > 0 ? given : 100000;
   if (command.has("-fdefault-integer-8")) source.integerBytes = 8;
   if (command.has("-fdefault-real-8"))

@@ -31,7 +31,7 @@ class FortranSplicer {
         fail(function, error);
       }
       for (const Stmt* stmt : collect<Stmt>(function)) {
-        if (const Note* line = findNote(stmt, "line before")) addBefore(stmt, {line->value()});
+        if (const Note* line = findNote(stmt, kLineBeforeNote)) addBefore(stmt, {line->value()});
       }
       for (const Versioned* versioned : collect<Versioned>(function)) {
         const auto isRewritten = [&](const Insertion& each) {

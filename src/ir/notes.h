@@ -23,6 +23,9 @@ constexpr std::string_view kSharedEndNote = "shared end";
 /// The local array of bytes that stands for an allocation. The value names the allocator.
 constexpr std::string_view kHeapNote = "heap";
 
+/// A Fortran statement before whose text the value is written, as a line of its own.
+constexpr std::string_view kLineBeforeNote = "line before";
+
 /// A statement with no text of its own, because it is part of the text of a later one.
 constexpr std::string_view kJoinedNote = "joined";
 /// A statement whose text also stands for those before it. The value counts them.

@@ -30,7 +30,7 @@ std::vector<Statements> phrasesOf(const Statements& statements) {
   for (Stmt* stmt : statements) {
     Statements phrase = {stmt};
     const Note* size = findNote(stmt, kPhraseNote);
-    for (int left = size ? std::atoi(size->value().c_str()) : 0;
+    for (int left = size ? std::strtol(size->value().c_str(), nullptr, 10) : 0;
          left > 0 && !phrases.empty() && findNote(phrases.back().back(), kJoinedNote); --left) {
       phrase.insert(phrase.begin(), phrases.back().back());
       phrases.pop_back();

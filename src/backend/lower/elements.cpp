@@ -38,7 +38,8 @@ std::unordered_map<const Expr*, quads::Element> elementsIn(const Block* body,
       const quads::Element met = elements[earlier->place];
       own.array = met.array;
       if (!dependences.canMeet(*earlier, *accesses[at], 0)) continue;
-      for (auto& [place, element] : elements) {
+      for (const Access* other : std::span(accesses).first(at)) {
+        quads::Element& element = elements[other->place];
         if (element.array == met.array && element.part == met.part) element.part = own.part;
       }
     }

@@ -12,7 +12,7 @@ std::int64_t requestedBy(const Symbol* symbol) {
   std::int64_t most = 1;
   const std::string& text = symbol->attributes();
   for (std::size_t at = 0; (at = text.find("aligned(", at)) != std::string::npos; ++at)
-    most = std::max<std::int64_t>(most, std::atol(text.c_str() + at + 8));
+    most = std::max<std::int64_t>(most, std::strtol(text.c_str() + at + 8, nullptr, 0));
   return most;
 }
 

@@ -24,9 +24,9 @@ bool passes(Test test, std::int64_t a, std::int64_t b) {
   const auto order =
       isUnsigned ? static_cast<std::uint64_t>(a) <=> static_cast<std::uint64_t>(b) : a <=> b;
   const int kind = static_cast<int>(test) / 2;
-  return (kind == 0       ? order == 0
-          : kind % 2 == 1 ? order < 0
-                          : order > 0) == (static_cast<int>(test) % 2 == 0);
+  return (kind == 0       ? std::is_eq(order)
+          : kind % 2 == 1 ? std::is_lt(order)
+                          : std::is_gt(order)) == (static_cast<int>(test) % 2 == 0);
 }
 
 std::optional<std::uint64_t> evaluate(const Quad& quad) {

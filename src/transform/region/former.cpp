@@ -125,8 +125,8 @@ class RegionFormer {
     join(seed);
     follow(seed, true);
     follow(seed, false);
-    for (std::size_t done = 0; done < members_.size(); ++done) {
-      const std::size_t current = members_[done];
+    for (std::size_t done = 0; done < members_.size();) {
+      const std::size_t current = members_[done++];
       for (std::size_t at = 0; at < blocks_[current].successors.size(); ++at) {
         if (const std::size_t next = blocks_[current].successors[at].first;
             isDesirable(next, current))
@@ -222,7 +222,8 @@ class RegionFormer {
                                   const profile::CallSite& site) {
     profile::Spectrum others = counts.total;
     for (const auto& [path, count] : counts.spectra.at(site)) {
-      if ((others[path] -= count) == 0) others.erase(path);
+      others[path] -= count;
+      if (others[path] == 0) others.erase(path);
     }
     return others.empty() ? 1 : profile::overlapOf(counts.spectra.at(site), others);
   }

@@ -70,7 +70,7 @@ bool canStandAlone(const Statements& part, const Function* function) {
   const bool isLast =
       part[0]->parent() == function->body() && is<VoidType>(function->type()->result());
   std::size_t size = 0;
-  return !findNode(function->body(), [&](Node* node) {
+  const Node* obstacle = findNode(function->body(), [&](Node* node) {
     if (const auto* jump = as<Goto>(node)) return isInside(jump) != isInside(jump->label());
     if (!is<Expr, Break, Continue, Case, Return>(node) || !isInside(node)) return false;
     if (is<Expr>(node))
@@ -79,7 +79,8 @@ bool canStandAlone(const Statements& part, const Function* function) {
     const Node* loop = enclosing<Loop>(node);
     const Node* choice = enclosing<Switch>(node);
     return !(!is<Case>(node) && isInside(loop)) && !(!is<Continue>(node) && isInside(choice));
-  }) && size >= kSmallestColdPart;
+  });
+  return !obstacle && size >= kSmallestColdPart;
 }
 
 }  // namespace
