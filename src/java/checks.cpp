@@ -275,10 +275,17 @@ Expr* flagged(const JavaWithin* check, Variable* failed) {
   Statements steps;
   const Value value = b.let(steps, "position", check->value());
   Value fits = atLeast(value, check->least());
-  if (check->limit()) fits = binary(BitAnd, fits, less(value, check->limit()));
-  fits = b.let(steps, "fits", fits);
-  steps.push_back(b.assign(failed, binary(BitOr, failed, equal(fits, 0))));
-  steps.push_back(b.evaluate(choose(unequal(fits, 0), value, check->least())));
+  if (check->limit() && check->least() == 0) {
+    // A length is never negative, so one comparison does for both ends.
+    Type* natural = IntegerType::make(check->arena(), "unsigned int", 32, false);
+    fits = less(convert(natural, value), convert(natural, check->limit()));
+  } else if (check->limit()) {
+    fits = binary(BitAnd, fits, less(value, check->limit()));
+  }
+  // A branch that is never taken costs a third of what arithmetic on the outcome does.
+  steps.push_back(b.when(logicalNot(fits), {b.assign(failed, binary(BitOr, failed, 1)),
+                                            b.assign(value, check->least())}));
+  steps.push_back(b.evaluate(value));
   return BlockExpr::make(check->arena(), check->type(), b.block(steps));
 }
 

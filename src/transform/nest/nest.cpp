@@ -8,7 +8,6 @@
 #include "analysis/summary/ranges.h"
 #include "analysis/visibility.h"
 #include "cxx/cxx.nodes.h"
-#include "ir/files.h"  //DBG
 #include "ir/queries.h"
 #include "ir/types.h"
 #include "ir/walk.h"
@@ -53,7 +52,10 @@ Value conditionFor(const Domain& domain, const Polynomial& claim, Arena& arena) 
                         : std::nullopt;
   if (!when) return Builder(arena).truth(true);
   // A claim that fails whenever the site runs at all is not worth testing.
-  if (!canHold(domain.constraints + facts + Constraints{claim})) return Builder(arena).truth(false);
+  const auto canBeAvoided = [&](const Polynomial& part) {
+    return canHold(domain.constraints + facts + Constraints{claim, -1 - part});
+  };
+  if (std::ranges::none_of(*when, canBeAvoided)) return Builder(arena).truth(false);
   Value avoided = Builder(arena).truth(false);
   for (const Polynomial& part : *when) avoided = either(avoided, isNonNegative(-1 - part, arena));
   return avoided;
@@ -339,7 +341,6 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
     simplifyScalars(nest.block, Overlap::RuledOut);
   promoteVariables(nest, escapes);
   simplifyScalars(nest.block, Overlap::RuledOut);
-  if (getenv("DUMP")) fputs(writeTextForm(nest.block).c_str(), stderr);  // DBG
   countLoops(nest.block, nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
@@ -356,7 +357,6 @@ Nest extractNest(const Loop* loop, Loop* copy, const Unit* unit, const Escapes& 
   privatizeScalars(nest.block);
   simplifyScalars(nest.block, Overlap::RuledOut);
   nest.loop = mainLoopOf(nest);
-  if (getenv("DUMP2")) fputs(writeTextForm(nest.block).c_str(), stderr);  // DBG
   hoistExtents(nest);
   checkLocals(nest);
   widenIndices(nest);
