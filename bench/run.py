@@ -21,7 +21,7 @@ import time
 from pathlib import Path
 
 CORES = len(os.sched_getaffinity(0))
-CLANG = next((name for name in ("clang-22", "clang-19") if shutil.which(name)), "clang")
+CLANG = "clang-22"
 POLLY = f"{CLANG} -mllvm -polly -mllvm -polly-vectorizer=stripmine"
 WEFT = shlex.quote(os.environ.get("WEFT_BIN", "build/bin"))
 COMPILERS = {
@@ -35,7 +35,7 @@ COMPILERS = {
 }
 FORTRAN_COMPILERS = {
     **{name: COMPILERS[name].replace("gcc", "gfortran") for name in ("gcc", "gcc-par", "graphite")},
-    "clang": "flang-new-19 -L/usr/lib/llvm-19/lib",
+    "clang": "flang-22 -L/usr/lib/llvm-22/lib",
     "weft": f"{WEFT}/weftfc",
 }
 CXX_COMPILERS = {

@@ -86,7 +86,7 @@ class SourceCompilation {
       if (!isC && !checksFirst && !compiled.errors.empty() && checkOriginal(true) != 0) return 1;
       if (isC) std::cerr << compiled.errors;
       const bool listsDependencies = !command_.wordsFor({Dependencies}).empty();
-      status = listsDependencies && !checksFirst ? checkOriginal(false) : 0;
+      status = listsDependencies && !checksFirst ? listDependencies() : 0;
       if (status == 0) writeFile(job_.product, readFile(workplace_ / "product"));
     }
     std::cerr << outcome.output.substr(1);
@@ -151,6 +151,18 @@ class SourceCompilation {
     return weft::run(options_.host + command_.wordsExcept({Input, Language, Linking}) +
                      Words{"-fsyntax-only"} + job_.source.asInput() +
                      (withWarnings ? Words() : Words{"-w"}));
+  }
+
+  /// Preprocessing is enough for C and C++, if the command names both the list and its target.
+  int listDependencies() const {
+    const Words flags = command_.wordsFor({Dependencies});
+    const auto has = [&](std::string_view flag) {
+      return std::ranges::any_of(flags, [&](const auto& word) { return word.starts_with(flag); });
+    };
+    if (isFortran(job_.source.language) || !has("-MF") || !(has("-MT") || has("-MQ")))
+      return checkOriginal(false);
+    return weft::run(options_.host + command_.wordsFor({Preprocessing, Code}) + flags +
+                     job_.source.asInput() + Words{"-w", "-E", "-o", "/dev/null"});
   }
 
   /// Whether the copy would meet the same complaints as the original, and writes no other file.
