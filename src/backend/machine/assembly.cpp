@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "backend/analyses.h"
 #include "backend/machine/code.h"
 #include "support/text.h"
 
@@ -39,8 +41,11 @@ class Writer {
 
   std::string run() {
     std::vector<std::string> slots(steps_.size(), "\tnop\n");
-    for (int at = 0; at < std::ssize(steps_) && target_.hasDelaySlots && fillsDelaySlots_; ++at) {
-      if (hasSlot(steps_[at])) fill(at, slots[at]);
+    if (target_.hasDelaySlots && fillsDelaySlots_) {
+      findLiveRegisters();
+      for (int at = 0; at < std::ssize(steps_); ++at) {
+        if (hasSlot(steps_[at])) fill(at, slots[at]);
+      }
     }
     std::vector<bool> isLoopStart(code_.labels);
     for (int at = 0; at < std::ssize(steps_); ++at) {
@@ -115,23 +120,22 @@ class Writer {
       slot = textOf(next), next = {};
   }
 
-  /// Whether `step` only sets a register which the code from `start` sets before it reads it.
-  bool isHarmlessOn(const Instruction& step, int start) const {
+  /// Whether `step` only sets a register that is dead where the block of `place` starts.
+  bool isHarmlessOn(const Instruction& step, int place) const {
     const auto written = std::ranges::find_if(step.registers, &Instruction::Use::isWritten);
-    if (step.op >= Op::Load || written == step.registers.end() ||
-        written->reg >= target_.firstFloat)
-      return false;
-    for (int at = start; at < std::min<int>(start + 2 * kLongestLookBack, steps_.size()); ++at) {
-      const Instruction& other = original_[at];
-      bool isRead = false;
-      bool isSet = false;
-      other.forEachUse([&](Register reg) { isRead |= reg == written->reg; });
-      other.forEachDefinition([&](Register reg) { isSet |= reg == written->reg; });
-      if (isRead || isSet || other.endsBlock())
-        return !isRead &&
-               (isSet || (other.op == Op::Return && contains(target_.allocatable, written->reg)));
+    return step.op < Op::Load && written != step.registers.end() &&
+           written->reg < target_.firstFloat && contains(target_.allocatable, written->reg) &&
+           !contains(liveAt_.lower_bound(-place)->second, written->reg);
+  }
+
+  void findLiveRegisters() {
+    const flow::Graph graph(code_);
+    const flow::SharedRegisters shared(code_, graph);
+    const Liveness liveness(code_, graph, shared);
+    for (int block = 0; block < std::ssize(graph.blocks); ++block) {
+      std::vector<Register>& live = liveAt_[-graph.blocks[block].begin];
+      liveness.before(block).forEach([&](int number) { live.push_back(shared.registers[number]); });
     }
-    return false;
   }
 
   std::string textOf(const Instruction& step) const {
@@ -167,8 +171,8 @@ class Writer {
 
   Code& code_;
   std::vector<Instruction>& steps_;
-  /// As they were before any moved into a slot.
-  std::vector<Instruction> original_ = steps_;
+  /// By the negated place of each block, before any instruction moved into a slot.
+  std::map<int, std::vector<Register>> liveAt_;
   const Target& target_;
   bool fillsDelaySlots_;
   Frame frame_;

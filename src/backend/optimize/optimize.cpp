@@ -27,7 +27,13 @@ void optimize(Procedure& procedure, const Traits& traits, const Observer& observ
                                                   eliminatePartialRedundancies(procedure));
        ++round)
     tidy();
+  if (reloadAfterStores(procedure) > 0) {
+    did("store forwarding", eliminatePartialRedundancies(procedure));
+    tidy();
+  }
+  if (did("dead-store removal", removeUnreadStores(procedure))) removeDeadCode(procedure);
   if (did("strength reduction", reduceStrength(procedure, traits))) tidy();
+  if (did("test replacement", replaceCounters(procedure))) tidy();
   if (did("block placement", placeBlocks(procedure))) simplifyControl(procedure);
 }
 

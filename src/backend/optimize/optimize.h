@@ -1,4 +1,4 @@
-// The passes over quadruples. Each is in the file of its name, and returns the number of changes.
+// The passes over quadruples. Each returns the number of changes.
 #pragma once
 
 #include <functional>
@@ -35,6 +35,11 @@ int simplifyControl(Procedure& procedure);
 int eliminatePartialRedundancies(Procedure& procedure);
 /// Replaces products of induction variables by running sums.
 int reduceStrength(Procedure& procedure, const Traits& traits);
+/// Ends loops by a pointer, where that leaves their counter with no use.
+int replaceCounters(Procedure& procedure);
+/// Loads again what a loop stores. Code motion can then keep it in a register for the next turn.
+int reloadAfterStores(Procedure& procedure);
+int removeUnreadStores(Procedure& procedure);
 int replaceDivisions(Procedure& procedure, const Traits& traits);
 /// Moves the blocks that seldom run to the end.
 int sinkColdBlocks(Procedure& procedure);

@@ -140,9 +140,11 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
   if (findNote(loop, kOnceNote)) return planStatements(loop, bench);
   const bool mayReorder = bench.mayReorderCalls(loop) && !bench.nest.isAssertedIndependent;
   const bool isTuned = mayReorder && !bench.context.settings.isPortable;
-  if (isTuned && (planRegisterBlocks(loop, bench) || planTiles(loop, bench, true))) return true;
+  const bool usesVectors = isTuned && bench.context.machine->vectorRegisters() > 0;
+  if (usesVectors && planRegisterBlocks(loop, bench)) return true;
+  if (isTuned && planTiles(loop, bench, true)) return true;
   if (planThreads(loop, bench) || planSplit(loop, bench)) return true;
-  if (isTuned && planWavefront(loop, bench)) return true;
+  if (usesVectors && planWavefront(loop, bench)) return true;
   if (mayReorder && (planTiles(loop, bench, false) || planDistribution(loop, bench) ||
                      planInterchange(loop, bench)))
     return true;

@@ -235,9 +235,15 @@ For* vectorizeLanes(For* loop, const LanePlan& plan, const Machine* machine, boo
   if (depthOf(loop) == 1 || !isHarmless(loop->upper()))
     return inWholeStrips(loop, lanes * copies, whole);
   return inWholeStrips(loop, lanes * copies, whole, [&](const Value& first) {
-    return Statements{Builder(loop).loop(
-        "vector", 0, ceilDivide(Value(loop->upper()) - first, lanes),
-        [&](const Value& number) { return vectors(first + number * lanes, 1, true); })};
+    const Builder b(loop);
+    const Value left = Value(loop->upper()) - first;
+    Stmt* masked = b.loop("vector", 0, ceilDivide(left, lanes), [&](const Value& number) {
+      return vectors(first + number * lanes, 1, true);
+    });
+    if (constantOf(tripsOf(loop))) return Statements{masked};
+    // But one is quicker alone, and a loop over channels or the like may have no more.
+    For* single = loopLike(loop, first, first + 1, clone(loop->body())->statements());
+    return Statements{b.when(equal(left, 1), {single}, {masked})};
   });
 }
 
