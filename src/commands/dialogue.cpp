@@ -95,7 +95,8 @@ int converse(const Dialogue& dialogue, const std::string& file, bool goesOn,
 
 int runDialogue(const Dialogue& dialogue, const std::string& script) {
   const bool isFile = !script.empty() && script != "-";
-  std::istringstream text(isFile ? readFile(script) : "");
+  std::istringstream text(
+      isFile ? replaceAll(replaceAll(readFile(script), "\r\n", "\n"), "\r", "\n") : "");
   int status = 0;
   runOnLargeStack([&] {
     if (isFile || isatty(STDIN_FILENO) == 0) {
