@@ -159,12 +159,7 @@ Machine* Host::describeMachine(Arena& arena) const {
   const bool hasWidest = defines("__AVX512DQ__") && defines("__AVX512VL__");
   const bool usesWidest = hasWidest && !preferred.ends_with("256") && !preferred.ends_with("128");
   machine->setVectorBytes(usesWidest ? 64 : defines("__AVX2__") ? 32 : 16);
-  if (command_.weft.isNative) {
-    machine->setVectorBytes(16);
-    // Elsewhere vectors become scalar code, which is only worth having as a test.
-    if (!defines("__x86_64__") && !command_.weft.reversesSchedule) machine->setVectorRegisters(0);
-    return machine;
-  }
+  if (command_.weft.isNative) return machine->setVectorBytes(16), machine;
   machine->setVectorRegisters(hasWidest || defines("__aarch64__") ? 32 : 16);
   if (command_.last({"-march=", "-mcpu="}).ends_with("=native")) {
     machine->setLevel1Bytes(std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), machine->level1Bytes()));

@@ -36,9 +36,11 @@ class Optimizer {
     if (!isWhole_ && !counts_) importCallees(unit_, job_.source, program);
     if (job_.isRepeat && files->units().size() == 1) return std::nullopt;
     if (!options_.profileToRead.empty() && !counts_) readProfile();
-    report_ = runPasses(
-        registry_.select(passes()), {unit_},
-        {.reversesSchedule = options_.reversesSchedule, .verifiesEachPass = options_.isStrict})[0];
+    report_ = runPasses(registry_.select(passes()), {unit_},
+                        {.reversesSchedule = options_.reversesSchedule,
+                         .verifiesEachPass = options_.isStrict,
+                         .hasFloatVectors = !options_.isNative || host_.triple().starts_with("x86"),
+                         .hasIntegerVectors = !options_.isNative})[0];
     registry_.lowerExtensions(files);
     if (job_.isRepeat && !usesOtherFiles(unit_)) return std::nullopt;
     if (options_.explains) result_.remarks += explanationAsText(unit_, report_);

@@ -32,6 +32,9 @@ struct PassSettings {
   /// Take every fast version, on one thread, with its independent iterations in reverse.
   bool reversesSchedule = false;
   bool verifiesEachPass = false;
+  /// Whether the back end has vector instructions for floating-point numbers, and for integers.
+  bool hasFloatVectors = true;
+  bool hasIntegerVectors = true;
 };
 
 struct PassOption {

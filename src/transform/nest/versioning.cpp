@@ -326,6 +326,15 @@ bool Workbench::attempt(For* loop, const std::function<bool(For*)>& change) {
   return isKept;
 }
 
+bool Workbench::gainsFromVectors(const For* loop) const {
+  const PassSettings& settings = context.settings;
+  const auto isReal = [](Node* node) {
+    return is<Expr>(node) && is<FloatType>(as<Expr>(node)->type());
+  };
+  return !settings.isPortable && (settings.hasIntegerVectors || settings.reversesSchedule ||
+                                  (settings.hasFloatVectors && findNode(loop, isReal)));
+}
+
 bool Workbench::mayReorderCalls(const For* loop) const {
   using enum MathFunction::Errors;
   std::set<MathFunction::Errors> errors;

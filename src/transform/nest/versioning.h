@@ -38,6 +38,10 @@ class Workbench {
 
   /// Whether the calls in `loop` may run in another order without changing errno.
   bool mayReorderCalls(const For* loop) const;
+
+  /// Whether vectors would serve `loop` better than the scalar code that a back end may make of
+  /// them.
+  bool gainsFromVectors(const For* loop) const;
 };
 
 /// Transforms `Workbench::nest.loop`, or throws Obstacle.

@@ -140,7 +140,7 @@ bool planLoop(For* loop, Workbench& bench, bool orInside) {
   if (findNote(loop, kOnceNote)) return planStatements(loop, bench);
   const bool mayReorder = bench.mayReorderCalls(loop) && !bench.nest.isAssertedIndependent;
   const bool isTuned = mayReorder && !bench.context.settings.isPortable;
-  const bool usesVectors = isTuned && bench.context.machine->vectorRegisters() > 0;
+  const bool usesVectors = isTuned && bench.gainsFromVectors(loop);
   if (usesVectors && planRegisterBlocks(loop, bench)) return true;
   if (isTuned && planTiles(loop, bench, true)) return true;
   if (planThreads(loop, bench) || planSplit(loop, bench)) return true;

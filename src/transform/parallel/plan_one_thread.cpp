@@ -225,10 +225,7 @@ For* runInLanes(For* original, double factor, Workbench& bench) {
         vectorizeLanes(loop, *plan, bench.context.machine, bench.context.unit->mathSetsErrno());
     return true;
   };
-  return !bench.context.settings.isPortable && bench.context.machine->vectorRegisters() > 0 &&
-                 bench.attempt(original, convert)
-             ? strips
-             : nullptr;
+  return bench.gainsFromVectors(original) && bench.attempt(original, convert) ? strips : nullptr;
 }
 
 /// Runs several iterations of an outer loop side by side. Returns the new loop, or null.

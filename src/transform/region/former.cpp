@@ -198,10 +198,13 @@ class RegionFormer {
       return;
     const profile::FunctionCounts& counts = countsOf(callee);
     const std::int64_t size = annotationOf<profile::Profiled>(callee)->size();
+    const auto known = program_.hotSizes_.find(callee);
     CallFacts facts{call,
                     callee,
                     share * static_cast<double>(calls),
-                    options_.isAggressive ? size : size / kMostShrinking,
+                    known != program_.hotSizes_.end() ? known->second
+                    : options_.isAggressive           ? size
+                                                      : size / kMostShrinking,
                     program_.goingRate(),
                     overlapWithOthers(counts, site),
                     caller.depth + 1,
@@ -247,6 +250,7 @@ class RegionFormer {
     for (const Statements& part : cold) {
       for (const Stmt* stmt : part) facts.size -= std::ssize(collect<Expr>(stmt));
     }
+    program_.hotSizes_[callee] = facts.size;
     if (statistics_.addedSize + facts.size > program_.growth_ || !policy_.shouldInline(facts))
       return false;
 

@@ -23,10 +23,10 @@ constexpr std::string_view kSmallNote = "small";
 }  // namespace
 
 std::string RegionProgram::store(FileSet* files) {
-  constexpr std::size_t kLargestSmall = 220;
+  constexpr std::size_t kLargestSmall = 70, kLargestInline = 220;
   for (Function* function : definedFunctions(files->units()[0])) {
     hoistStatics(function);
-    if (collect<Expr>(function).size() <= kLargestSmall ||
+    if (collect<Expr>(function).size() <= (function->isInline() ? kLargestInline : kLargestSmall) ||
         function->attributes().find("always_inline") != std::string::npos)
       annotate(function, Note::make(files->arena(), kSmallNote, ""));
     // The loop passes have had it.

@@ -107,6 +107,8 @@ class RegionProgram {
   std::map<const Function*, Clone> clones_;
   std::map<std::pair<const Function*, profile::CallSite>, Function*> clonesBySite_;
   std::map<const Function*, std::vector<Function*>> coldParts_;
+  /// Without those parts, for each function that has been loaded to be inlined.
+  std::map<const Function*, std::int64_t> hotSizes_;
 };
 
 }  // namespace weft
