@@ -1,18 +1,33 @@
+import atexit
 import os
+import shlex
+import shutil
+import tempfile
 
 import lit.formats
+
+suite = os.path.dirname(__file__)
+root = os.path.abspath(os.path.join(suite, "..", ".."))
+build = output = lit_config.params["build"]
+# Lit does not quote paths, so a checkout whose path needs that is reached from a temporary folder.
+if shlex.quote(root + build) != root + build:
+    output = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, output)
+    suite = shutil.copytree(suite, os.path.join(output, "suite"))
+    os.symlink(root, root := os.path.join(output, "root"))
+    os.symlink(build, build := os.path.join(output, "build"))
 
 config.name = "weft"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".f", ".f90", ".test"]
 config.excludes = ["Inputs"]
-config.test_source_root = os.path.dirname(__file__)
-config.test_exec_root = os.path.join(lit_config.params["build"], "lit")
-folders = [os.path.join(lit_config.params[root], "bin") for root in ("build", "llvm")]
+config.test_source_root = suite
+config.test_exec_root = os.path.join(output, "lit")
+folders = [os.path.join(folder, "bin") for folder in (build, lit_config.params["llvm"])]
 config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"]])
 config.substitutions.append(("%weftcc", "weftcc --weft-strict"))
-config.substitutions.append(("%root", os.path.join(config.test_source_root, "..", "..")))
-headers = f"-I{config.test_source_root}/../../src -I{lit_config.params['build']}/generated"
+config.substitutions.append(("%root", root))
+headers = f"-I{root}/src -I{build}/generated"
 config.substitutions.append(("%build_plugin", f"g++ -std=c++23 -shared -fPIC -Wall -Werror {headers}"))
 config.substitutions.append(("%weftfc", "weftfc --weft-strict"))
 # Builds the test with the host and with the command before it, and compares what the two print.

@@ -19,6 +19,8 @@ namespace {
 
 /// Storing a value and loading it again must cost much less than computing it.
 constexpr std::int64_t kOperationsWorthStoring = 50;
+/// The store grows with every loop around the value, and loops that deep are mostly very short.
+constexpr std::size_t kMostStoredDimensions = 4;
 
 std::string describe(const CarriedScalar& scalar) {
   using enum CarriedScalar::Use;
@@ -113,6 +115,7 @@ bool storeCostlyTerms(For* loop, Workbench& bench) {
     Assign* update = assignmentOf(stmt);
     const bool isCostly = weightOf(enclosing<For>(stmt)) >= kOperationsWorthStoring;
     if (update == nullptr || !is<For>(stmt->parent()->parent()) || !isCostly) return false;
+    if (loopsAround(stmt, loop).size() > kMostStoredDimensions) return false;
     const Variable* total = pathOf(update->target()).root;
     for (Expr* term : outermost<Expr>(update->value())) {
       if (mentions(term, total) || operationsIn(term) < 4 || !is<Binary>(update->value()) ||
