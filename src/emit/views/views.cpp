@@ -92,9 +92,19 @@ Graph controlFlowGraphOf(const Functions& functions) {
       for (const Node* step : block.steps) lines.push_back(summarize(step, printer));
       graph.addVertex(join(lines, "\n"));
     }
+    // An interpreter has as many computed jumps as targets, so they meet in one place.
+    std::optional<std::size_t> hub;
     for (std::size_t at = 0; at < blocks.size(); ++at) {
+      std::size_t from = first + at;
+      if (!blocks[at].steps.empty() && is<ComputedGoto>(blocks[at].steps.back())) {
+        const bool isFirst = !hub;
+        if (isFirst) hub = graph.addVertex("computed jump", "shape=oval");
+        graph.addEdge(from, *hub);
+        if (!isFirst) continue;
+        from = *hub;
+      }
       for (const auto& [to, label] : blocks[at].successors)
-        graph.addEdge(first + at, first + to, std::string(label));
+        graph.addEdge(from, first + to, std::string(label));
     }
   }
   return graph;
