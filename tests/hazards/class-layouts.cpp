@@ -36,7 +36,8 @@ int main() {
   std::vector<Shared> shared(n);
   std::vector<double> out(n);
   for (int i = 0; i < n; ++i) assign(tails[i], Base(i * 0.5, i));
-  for (int i = 0; i < n; ++i) several[i].y += several[i].half(i) + several[i].nothing.half(several[i].z);
+  for (int i = 0; i < n; ++i)
+    several[i].y += several[i].half(i) + several[i].nothing.half(several[i].z);
   for (int i = 0; i < n; ++i) static_cast<Empty&>(several[i]) = Empty(), several[i].y *= 3;
   for (int i = 0; i < n; ++i) shared[i].w += i * 0.5;
   for (int i = 0; i < n; ++i) shared[i].high = i, shared[i].y += shared[i].low;

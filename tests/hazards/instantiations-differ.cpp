@@ -9,7 +9,8 @@ struct Series {
 
   template <class Step>
   void advance(Step step) {
-    for (std::size_t i = Distance; i < terms.size(); ++i) terms[i] = terms[i - Distance] / 2 + step(i);
+    for (std::size_t i = Distance; i < terms.size(); ++i)
+      terms[i] = terms[i - Distance] / 2 + step(i);
     show(terms);
   }
 };
