@@ -155,13 +155,10 @@ class SourceCompilation {
 
   /// Preprocessing is enough for C and C++, if the command names both the list and its target.
   int listDependencies() const {
-    const Words flags = command_.wordsFor({Dependencies});
-    const auto has = [&](std::string_view flag) {
-      return std::ranges::any_of(flags, [&](const auto& word) { return word.starts_with(flag); });
-    };
-    if (isFortran(job_.source.language) || !has("-MF") || !(has("-MT") || has("-MQ")))
+    if (isFortran(job_.source.language) || command_.last({"-MF"}).empty() ||
+        command_.last({"-MT", "-MQ"}).empty())
       return checkOriginal(false);
-    return weft::run(options_.host + command_.wordsFor({Preprocessing, Code}) + flags +
+    return weft::run(options_.host + command_.wordsFor({Preprocessing, Code, Dependencies}) +
                      job_.source.asInput() + Words{"-w", "-E", "-o", "/dev/null"});
   }
 
