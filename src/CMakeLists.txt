@@ -126,7 +126,7 @@ target_link_libraries(weft_frontend_fortran PRIVATE mpc mpfr quadmath)
 
 weft_layer(emit emit weft_analysis)
 embed(${PROJECT_SOURCE_DIR}/runtime/guards.hpp runtime/guards.inc)
-foreach(part arithmetic environment threads memory openmp narrow profile)
+foreach(part arithmetic environment thread_pool threads memory openmp narrow profile)
   embed(${PROJECT_SOURCE_DIR}/runtime/${part}.h runtime/${part}.inc)
 endforeach()
 

@@ -13,6 +13,9 @@ constexpr std::string_view kArithmetic =
 constexpr std::string_view kEnvironment =
 #include "runtime/environment.inc"
     ;
+constexpr std::string_view kThreadPool =
+#include "runtime/thread_pool.inc"
+    ;
 constexpr std::string_view kThreads =
 #include "runtime/threads.inc"
     ;
@@ -54,7 +57,7 @@ std::string runtimeFor(std::string_view code) {
   std::string text;
   // A part may use those after it in this list.
   for (const std::string_view part :
-       {kProfile, kOpenMp, kMemory, kThreads, kEnvironment, kArithmetic}) {
+       {kProfile, kOpenMp, kMemory, kThreads, kThreadPool, kEnvironment, kArithmetic}) {
     if (needs(code, part) || needs(text, part)) text.insert(0, std::string(part) + "\n");
   }
   return text;
